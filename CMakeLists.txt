@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(wavetank VERSION 0.1.0 LANGUAGES C CXX)
+
+include(cmake/Settings.cmake)
+
+# In dependency order: a layer may link only to those before it.
+foreach(layer support isa ir lift engine compiler runtime api cli)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt")
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+option(WAVETANK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(WAVETANK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,39 @@
+#include "support/error.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <string>
+
+namespace wavetank {
+
+void printMessage(std::string_view message) {
+  const std::string line = fmt::format("wavetank: {}\n", message);
+  std::string_view rest = line;
+  while (!rest.empty()) {
+    const ssize_t written = ::write(STDERR_FILENO, rest.data(), rest.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) return;
+    rest.remove_prefix(written);
+  }
+}
+
+void fatal(std::string_view message, int status) {
+  // Another thread may hold the lock for ever, now that the run is stopping.
+  if (ftrylockfile(stdout) == 0) {
+    std::fflush(stdout);
+    funlockfile(stdout);
+  }
+  printMessage(fmt::format("error: {}", message));
+  // Exit handlers would wait for the very work that failed.
+  ::_exit(status);
+}
+
+void internalError(std::string_view what, std::source_location where) {
+  const std::string_view path = where.file_name();
+  fatal(fmt::format("internal error: {} ({}:{})", what, path.substr(path.rfind('/') + 1), where.line()));
+}
+
+}  // namespace wavetank
