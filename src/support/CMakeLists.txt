@@ -1,1 +1,3 @@
-wavetank_layer(support SOURCES error.cpp USES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+wavetank_layer(support
+  SOURCES cpus.cpp error.cpp mapped_file.cpp options.cpp
+  USES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,17 @@
+// How many CPUs this process may use.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+namespace wavetank {
+
+// The smaller of the affinity mask's size and the cgroup's quota; at least 1.
+uint32_t usableCpus();
+
+// The tightest CPU quota, rounded up, of the cgroups (v1 or v2) listed in `membership` and their parents.
+std::optional<uint32_t> cgroupCpuLimit(const std::filesystem::path& membership = "/proc/self/cgroup",
+                                       const std::filesystem::path& mount = "/sys/fs/cgroup");
+
+}  // namespace wavetank

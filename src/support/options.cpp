@@ -1,0 +1,178 @@
+#include "support/options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+#include "support/cpus.h"
+#include "support/error.h"
+
+namespace wavetank {
+namespace {
+
+constexpr uint32_t kMaxThreads = 4096;
+constexpr double kMinMemory = 0x1p20;
+constexpr double kMaxMemory = 0x1p42;
+
+std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::string_view environmentValue(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool parseSwitch(std::string_view value) {
+  const std::string word = lowerCase(value);
+  if (word == "1" || word == "true" || word == "on" || word == "yes") return true;
+  if (word == "0" || word == "false" || word == "off" || word == "no") return false;
+  throw Error("expected 0 or 1");
+}
+
+void parseEngine(Options& options, std::string_view value) {
+  if (value == "auto") {
+    options.engine = EngineChoice::Auto;
+  } else if (value == "interp") {
+    options.engine = EngineChoice::Interp;
+  } else if (value == "cpu") {
+    options.engine = EngineChoice::Cpu;
+  } else if (value == "nvidia") {
+    throw Error("the nvidia engine is not available yet; use auto, interp or cpu");
+  } else {
+    throw Error("expected auto, interp or cpu");
+  }
+}
+
+void parseThreads(Options& options, std::string_view value) {
+  uint32_t threads = 0;
+  const auto [end, error] = std::from_chars(value.begin(), value.end(), threads);
+  if (error != std::errc() || end != value.end() || threads == 0 || threads > kMaxThreads) {
+    throw Error(fmt::format("expected a whole number from 1 to {}", kMaxThreads));
+  }
+  options.threads = threads;
+}
+
+void parseGpu(Options& options, std::string_view value) {
+  const std::string name = lowerCase(value);
+  const bool isTarget = name.starts_with("gfx") && name.size() >= 6 && name.size() <= 7 &&
+                        name.find_first_not_of("0123456789abcdef", 3) == std::string::npos;
+  if (!isTarget && name != "mi250x") throw Error("expected a GPU such as gfx90a or mi250x");
+  options.gpu = isTarget ? name : "gfx90a";
+}
+
+// The bytes in "", "B", "K", "KB", "KiB" and so on, all powers of 1024; 0 for anything else.
+double unitBytes(std::string_view text) {
+  const std::string unit = lowerCase(text);
+  if (unit.empty() || unit == "b") return 1;
+  const size_t power = std::string_view("kmgt").find(unit.front());
+  const std::string rest = unit.substr(1);
+  if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib")) return 0;
+  return std::ldexp(1.0, 10 * static_cast<int>(power + 1));
+}
+
+void parseMemory(Options& options, std::string_view value) {
+  double count = 0;
+  const auto [end, error] = std::from_chars(value.begin(), value.end(), count, std::chars_format::fixed);
+  const double bytes = count * unitBytes(std::string_view(end, value.end()));
+  const bool inRange = bytes >= kMinMemory && bytes <= kMaxMemory;
+  if (error != std::errc() || !inRange) throw Error("expected a size from 1M to 4T, such as 512M or 64GiB");
+  options.memory = static_cast<uint64_t>(bytes);
+}
+
+void parseStats(Options& options, std::string_view value) { options.stats = parseSwitch(value); }
+
+void parseCacheDir(Options& options, std::string_view value) {
+  std::error_code error;
+  options.cacheDir = std::filesystem::absolute(value, error);
+  if (error) throw Error("expected a folder");
+  const auto status = std::filesystem::status(options.cacheDir, error);
+  if (exists(status) && !is_directory(status)) throw Error("expected a folder, but that is a file");
+}
+
+void parseXnack(Options& options, std::string_view value) { options.xnack = parseSwitch(value); }
+
+std::filesystem::path defaultCacheDir() {
+  // The XDG specification says to ignore a relative path.
+  const std::filesystem::path cacheHome = environmentValue("XDG_CACHE_HOME");
+  if (cacheHome.is_absolute()) return cacheHome / "wavetank";
+  const std::filesystem::path home = environmentValue("HOME");
+  return home.is_absolute() ? home / ".cache/wavetank" : std::filesystem::path();
+}
+
+constexpr auto kSpecs = std::to_array<OptionSpec>({
+    {"engine", "auto|interp|cpu",
+     "auto interprets first and compiles hot kernels; the others force one engine", parseEngine},
+    {"threads", "N", "Threads that run kernels (default: the CPUs that the process may use)", parseThreads},
+    {"gpu", "NAME", "The GPU to present: gfx90a or mi250x (default: a target that the program holds)",
+     parseGpu},
+    {"memory", "SIZE", "The GPU's memory, such as 512M or 64GiB (default: 64GiB)", parseMemory},
+    {"stats", "", "Print each kernel's launches, engine and time at exit", parseStats},
+    {"cache-dir", "DIR", "Where compiled kernels are kept (default: $XDG_CACHE_HOME/wavetank)",
+     parseCacheDir},
+
+    {"devices", "N", "presenting several GPUs"},
+    {"schedule", "eager|late|random", "choosing when queued work runs"},
+    {"seed", "N", "shuffling queued work"},
+    {"checks", "LIST", "checking"},
+    {"pedantic", "", "checking"},
+    {"advise", "", "checking"},
+    {"report", "FILE", "writing reports"},
+    {"suppress", "FILE", "checking"},
+    {"fail-on", "error|warning", "checking"},
+    {"baseline", "REPORT", "checking"},
+    {"source-root", "DIR", "checking"},
+    {"halt", "", "checking"},
+    {"error-exitcode", "N", "checking"},
+    {"timeline", "FILE", "recording a timeline"},
+    {"compiler", "PATH", "compiling OpenCL and hiprtc kernels"},
+    {"layer", "hip|hsa", "running beneath AMD's HIP library"},
+});
+
+// AMD's own variable, so it has no flag.
+constexpr OptionSpec kXnack{"xnack", "", "Kernels may use pageable host memory", parseXnack};
+
+void applyVariable(const OptionSpec& spec, const std::string& variable, Options& options) {
+  const std::string_view value = environmentValue(variable.c_str());
+  if (!value.empty()) spec.apply(options, value, variable);
+}
+
+}  // namespace
+
+std::string OptionSpec::flag() const { return fmt::format("--{}", name); }
+
+std::string OptionSpec::variable() const {
+  std::string result = "WAVETANK_";
+  for (const char c : name) result += c == '-' ? '_' : static_cast<char>(std::toupper(c));
+  return result;
+}
+
+void OptionSpec::apply(Options& options, std::string_view value, std::string_view origin) const {
+  if (parse == nullptr) throw Error(fmt::format("{}: {} is not available yet", origin, help));
+  try {
+    parse(options, value);
+  } catch (const Error& error) {
+    throw Error(fmt::format("bad value '{}' for {}: {}", value, origin, error.what()));
+  }
+}
+
+std::span<const OptionSpec> optionSpecs() { return kSpecs; }
+
+Options Options::fromEnvironment() {
+  Options options;
+  options.threads = 0;
+  options.cacheDir = defaultCacheDir();
+  for (const OptionSpec& spec : kSpecs) applyVariable(spec, spec.variable(), options);
+  applyVariable(kXnack, "HSA_XNACK", options);
+  if (options.threads == 0) options.threads = std::min(usableCpus(), kMaxThreads);
+  return options;
+}
+
+}  // namespace wavetank

@@ -1,0 +1,45 @@
+// The options of a run. Each is declared once, and is both a flag and a WAVETANK_<NAME> variable: the
+// command passes its flags to the program, and to that program's children, through the environment.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace wavetank {
+
+enum class EngineChoice : uint8_t { Auto, Interp, Cpu };
+
+struct Options {
+  EngineChoice engine = EngineChoice::Auto;
+  uint32_t threads = 1;
+  std::string gpu;                 // a target such as "gfx90a"; empty to take one that the program holds
+  std::optional<uint64_t> memory;  // in bytes; unset for the GPU's own size
+  bool stats = false;
+  std::filesystem::path cacheDir;  // absolute; empty if the user has no home to keep a cache in
+  bool xnack = false;              // HSA_XNACK
+
+  // An empty variable counts as unset. Throws Error, naming the variable, for a bad value.
+  static Options fromEnvironment();
+};
+
+struct OptionSpec {
+  std::string_view name;       // "cache-dir"
+  std::string_view valueName;  // "DIR"; empty for a switch, whose variable is 0 or 1
+  std::string_view help;
+  // Throws Error with what was expected. Null if the name is reserved for a feature that wavetank lacks.
+  void (*parse)(Options& options, std::string_view value) = nullptr;
+
+  std::string flag() const;      // "--cache-dir"
+  std::string variable() const;  // "WAVETANK_CACHE_DIR"
+
+  // Throws Error for a bad value or a reserved name. `origin` is the flag or variable, for the message.
+  void apply(Options& options, std::string_view value, std::string_view origin) const;
+};
+
+std::span<const OptionSpec> optionSpecs();
+
+}  // namespace wavetank
