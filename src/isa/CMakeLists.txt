@@ -1,0 +1,7 @@
+# libdw is loaded with dlopen when a source line is first needed, so only its headers are used here.
+find_path(LIBDW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
+
+wavetank_layer(isa
+  SOURCES bundle.cpp code_object.cpp elf_file.cpp metadata.cpp msgpack.cpp relocate.cpp source_lines.cpp target.cpp
+  USES wavetank_support)
+target_include_directories(wavetank_isa SYSTEM PRIVATE "${LIBDW_INCLUDE_DIR}")
