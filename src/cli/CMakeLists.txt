@@ -1,0 +1,20 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(wavetank-redirect MODULE redirect/audit.cpp redirect/freestanding.cpp redirect/static_tls.cpp)
+target_include_directories(wavetank-redirect PRIVATE "${PROJECT_SOURCE_DIR}/src")
+# It links to nothing, so nothing may call into a run-time library.
+target_compile_options(wavetank-redirect PRIVATE -O2 -fno-builtin -fno-exceptions -fno-stack-protector
+                                                 -fno-sanitize=all -U_GLIBCXX_ASSERTIONS)
+target_link_options(wavetank-redirect PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,defs
+                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/redirect/exports.map")
+set_target_properties(wavetank-redirect PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${WAVETANK_LIB_DIR}")
+
+if(NOT TARGET wavetank_engine OR NOT TARGET wavetank_lift)
+  return()
+endif()
+add_executable(wavetank_cli doctor.cpp inspect.cpp main.cpp run.cpp survey.cpp)
+target_compile_definitions(wavetank_cli PRIVATE WAVETANK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(wavetank_cli PRIVATE wavetank_engine wavetank_lift CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_target_properties(wavetank_cli PROPERTIES OUTPUT_NAME wavetank RUNTIME_OUTPUT_DIRECTORY "${WAVETANK_BIN_DIR}")
+add_dependencies(wavetank_cli wavetank-redirect)

@@ -1,0 +1,95 @@
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "cli/commands.h"
+#include "cli/redirect/names.h"
+#include "engine/engine.h"
+#include "isa/source_lines.h"
+#include "lift/lift.h"
+#include "support/options.h"
+
+namespace wavetank::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Finding {
+  bool found;
+  std::string detail;
+};
+
+void print(std::string_view subject, const Finding& finding) {
+  fmt::print("{:<8} {:<13} {}\n", finding.found ? "ok" : "missing", subject, finding.detail);
+}
+
+Finding findFile(const fs::path& path, int mode) {
+  if (::access(path.c_str(), mode) == 0) return {true, path};
+  return {false, fmt::format("{}; build it with ./dev build", path.string())};
+}
+
+// Loading it shows whether its own dependencies are there too.
+Finding findLibrary(const fs::path& path) {
+  if (dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) return {true, path};
+  return {false, dlerror()};
+}
+
+Finding findCpuEngine() {
+  const std::string extension = engine::hostVectorExtension();
+  if (extension.empty())
+    return {false, "this CPU has neither AVX2 nor AVX-512, so kernels are only interpreted"};
+  Finding compiler = findFile(libraryFolder() / kCompilerFile, X_OK);
+  if (compiler.found) compiler.detail = fmt::format("{} code from {}", extension, compiler.detail);
+  return compiler;
+}
+
+Finding findCache(const fs::path& folder) {
+  if (folder.empty()) return {false, "neither XDG_CACHE_HOME nor HOME is set; pass --cache-dir"};
+  fs::path existing = folder;
+  while (::access(existing.c_str(), F_OK) != 0 && existing.has_relative_path())
+    existing = existing.parent_path();
+  if (fs::is_directory(existing) && ::access(existing.c_str(), W_OK) == 0) return {true, folder};
+  return {false, fmt::format("cannot write to {}, so every run compiles afresh", folder.string())};
+}
+
+Finding findHipcc() {
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const fs::path hipcc = fs::path(folder) / "hipcc";
+    if (::access(hipcc.c_str(), X_OK) == 0) return {true, hipcc};
+  }
+  return {false, "needed only to build programs: apt install hipcc"};
+}
+
+Finding findSourceLines() {
+  if (isa::canReadSourceLines()) return {true, "libdw.so.1"};
+  return {false, "needed to name the line of a fault: apt install libdw1"};
+}
+
+}  // namespace
+
+int doctor() {
+  const Options options = Options::fromEnvironment();
+  const fs::path folder = libraryFolder();
+  const Finding redirector = findFile(folder / kRedirectorFile, R_OK);
+  const Finding core = findLibrary(folder / kCoreLibraryFile);
+  const Finding hip = findLibrary(folder / kHipLibraryFile);
+
+  fmt::print("wavetank {}, for {}\n", WAVETANK_VERSION, fmt::join(lift::supportedGpus(), ", "));
+  print("core", core);
+  print("HIP 5", hip);
+  print("redirector", redirector);
+  print("interp engine",
+        {core.found, fmt::format("{} thread{}", options.threads, options.threads == 1 ? "" : "s")});
+  print("cpu engine", findCpuEngine());
+  print("cache", findCache(options.cacheDir));
+  print("source lines", findSourceLines());
+  print("hipcc", findHipcc());
+  return redirector.found && core.found && hip.found ? 0 : 1;
+}
+
+}  // namespace wavetank::cli

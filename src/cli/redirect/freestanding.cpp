@@ -1,0 +1,70 @@
+#include "cli/redirect/freestanding.h"
+
+// The compiler and std::string_view call these. They stay private to the library.
+extern "C" {
+
+size_t strlen(const char* text) {
+  size_t length = 0;
+  while (text[length] != '\0') ++length;
+  return length;
+}
+
+int memcmp(const void* left, const void* right, size_t size) {
+  for (size_t i = 0; i < size; ++i) {
+    const int difference = static_cast<const uint8_t*>(left)[i] - static_cast<const uint8_t*>(right)[i];
+    if (difference != 0) return difference;
+  }
+  return 0;
+}
+
+void* memset(void* target, int value, size_t size) {
+  for (size_t i = 0; i < size; ++i) static_cast<uint8_t*>(target)[i] = value;
+  return target;
+}
+}
+
+namespace wavetank::redirect {
+
+long systemCall(long number, long a, long b, long c, long d, long e, long f) {
+  asm volatile("mov %4, %%r10; mov %5, %%r8; mov %6, %%r9; syscall"
+               : "+a"(number)
+               : "D"(a), "S"(b), "d"(c), "m"(d), "m"(e), "m"(f)
+               : "rcx", "r8", "r9", "r10", "r11", "memory");
+  return number;
+}
+
+std::string_view takeField(std::string_view& text, char separator) {
+  size_t length = 0;
+  while (length < text.size() && text[length] != separator) ++length;
+  const std::string_view field(text.data(), length);
+  text.remove_prefix(length < text.size() ? length + 1 : length);
+  return field;
+}
+
+std::string_view fileName(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  return path;
+}
+
+std::string_view findVariable(char** environment, std::string_view name) {
+  for (; *environment != nullptr; ++environment) {
+    std::string_view entry = *environment;
+    if (takeField(entry, '=') == name) return entry;
+  }
+  return {};
+}
+
+Text& Text::operator<<(std::string_view part) {
+  for (const char c : part) {
+    if (size_ + 1 < characters_.size()) characters_[size_++] = c;
+  }
+  return *this;
+}
+
+Text& Text::operator<<(uint64_t number) {
+  if (number >= 10) *this << number / 10;
+  const char digit = static_cast<char>('0' + number % 10);
+  return *this << std::string_view(&digit, 1);
+}
+
+}  // namespace wavetank::redirect

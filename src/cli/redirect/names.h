@@ -1,0 +1,13 @@
+// The files in lib/wavetank, for the command and the redirector.
+#pragma once
+
+#include <string_view>
+
+namespace wavetank {
+
+constexpr std::string_view kRedirectorFile = "libwavetank-redirect.so";
+constexpr std::string_view kHipLibraryFile = "libamdhip64.so.5";
+constexpr std::string_view kCoreLibraryFile = "libwavetank.so";
+constexpr std::string_view kCompilerFile = "wavetank-compiler";
+
+}  // namespace wavetank
