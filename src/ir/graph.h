@@ -12,7 +12,7 @@ namespace wavetank::ir {
 
 class Graph {
  public:
-  explicit Graph(Function& function) : function_(function) {}
+  explicit Graph(Function& function);
 
   // Stamps the nodes made from now on.
   void setPc(uint32_t pc) { pc_ = pc; }
@@ -44,14 +44,18 @@ class Graph {
   bool is(Value value, Op op) const { return function_[value].op == op; }
   Value arg(Value value, size_t position) const { return function_[value].args[position]; }
   std::optional<uint64_t> constantOf(Value value) const;
+  bool isConstant(Value value, uint64_t bits) const { return constantOf(value) == bits; }
   Function& function() { return function_; }
 
  protected:
   Value addNode(Node node);
+  // Blanks the other nodes, so that none comes back through sharing.
+  void keepOnly(const std::vector<bool>& live);
 
  private:
   Value share(Op op, Type type, std::span<const Value> args, uint64_t imm);
-  void growTable();
+  Value& slotFor(Op op, Type type, std::span<const Value> args, uint64_t imm);
+  void rebuildTable();
 
   Function& function_;
   uint32_t pc_ = 0;

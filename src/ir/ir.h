@@ -95,9 +95,11 @@ struct Access {
   int32_t offset = 0;  // added to the address
 };
 
+// How surely a wave is waiting. The optimiser adds the last two to loops.
 enum class Pause : uint8_t {
-  Sleep,  // the wave says that it is waiting
-  Poll,   // a turn of a loop that may be waiting; the optimiser adds these
+  Sleep,  // it says so
+  Poll,   // it loops on an atomic, a coherent load or the clock
+  Turn,   // it loops on plain loads, as a search does too
 };
 
 enum class JumpKind : uint8_t { Call, Other };
@@ -134,6 +136,8 @@ struct Block {
   std::vector<Value> body;  // ends with the terminator
   std::vector<BlockId> predecessors;
   std::vector<BlockId> successors;
+
+  size_t positionOf(BlockId predecessor) const;
 };
 
 struct Function {
@@ -147,8 +151,17 @@ struct Function {
   const Block& operator[](BlockId block) const { return blocks[index(block)]; }
 };
 
+inline constexpr uint8_t kTraits[] = {
+#define OP(name, operands, result, traits) traits,
+#include "ir/ops.def"
+#undef OP
+};
+constexpr size_t kOpCount = std::size(kTraits);
+
 std::string_view name(Op op);
-bool has(Op op, Trait trait);
+constexpr bool has(Op op, Trait trait) { return (kTraits[static_cast<size_t>(op)] & trait) != 0; }
+constexpr bool isAccess(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
+constexpr bool isLocalId(Input input) { return input >= Input::LocalIdX && input <= Input::LocalIdZ; }
 
 constexpr uint32_t bitWidth(Type type) { return type == Type::B64 ? 64 : type == Type::B32 ? 32 : 1; }
 constexpr uint64_t allOnes(Type type) { return UINT64_MAX >> (64 - bitWidth(type)); }

@@ -7,7 +7,7 @@ namespace wavetank::ir {
 
 // What holds for every launch that the optimised function will serve.
 struct Assumptions {
-  bool fullWaves = false;  // every lane is a work-item
+  bool fullWaves = false;   // every lane is a work-item
   bool flatGroups = false;  // LocalIdY and LocalIdZ are 0
 };
 
