@@ -1,0 +1,5 @@
+if(NOT TARGET wavetank_core)
+  return()
+endif()
+
+add_subdirectory(hip)

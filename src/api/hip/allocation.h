@@ -1,0 +1,28 @@
+// Making, finding and freeing the program's allocations.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/memory.h"
+
+namespace wavetank::hip {
+
+// Fails the call if memory has run out. The size is not 0.
+runtime::AllocationRef allocate(runtime::Allocation wanted);
+
+// The live allocation that holds the pointer, or null.
+runtime::AllocationRef findAllocation(const void* pointer);
+
+// The same, but it fails the call unless all the bytes are in one allocation.
+runtime::AllocationRef allocationHolding(const void* pointer, size_t bytes = 1);
+
+// The allocation that a free of this pointer means. Fails the call if the program may not free it.
+runtime::AllocationRef allocationToFree(const void* pointer);
+
+// Waits for all work that could be using the allocation, and frees it.
+void freeWhenIdle(const runtime::Allocation& allocation);
+
+// Frees it without waiting. False if another thread did so first.
+bool retire(const runtime::Allocation& allocation);
+
+}  // namespace wavetank::hip

@@ -1,0 +1,67 @@
+// The frame around every entry point: it turns exceptions into HIP's codes and keeps the last error.
+#pragma once
+
+#include <exception>
+#include <string_view>
+#include <type_traits>
+
+#include "api/hip/abi.h"
+#include "api/hip/rules.h"
+
+// Each entry point also needs a row in exports.def.
+#define HIP_API extern "C" [[gnu::visibility("default")]]
+#define HIP_CXX_API [[gnu::visibility("default")]]
+
+namespace wavetank::hip {
+
+// It has no destructor, so it is still there for calls from static destructors.
+struct ThreadState {
+  hipError_t lastError = hipSuccess;
+  uint32_t device = 0;
+  const char* call = "";  // the entry point that is running
+};
+inline constinit thread_local ThreadState thisThread;
+
+// Ends the running call with that code.
+[[noreturn]] void fail(hipError_t status);
+
+// The same, with a message, for where AMD's runtime would crash or its code would not tell the cause.
+[[noreturn]] void fail(hipError_t status, std::string_view why);
+
+// Reports what wavetank lacks, and ends the call.
+[[noreturn]] void failUnsupported(std::string_view feature);
+
+inline void expect(bool holds, hipError_t otherwise = hipErrorInvalidValue) {
+  if (!holds) [[unlikely]]
+    fail(otherwise);
+}
+
+// What a pointer argument refers to. It must not be null.
+template <class T>
+T& required(T* pointer) {
+  expect(pointer != nullptr);
+  return *pointer;
+}
+
+hipError_t statusOf(const std::exception& error);
+
+// Runs the body of an entry point, which returns a code, or nothing for success.
+template <class Body>
+hipError_t call(const Body& body, const char* name = __builtin_FUNCTION()) {
+  ThreadState& thread = thisThread;
+  thread.call = name;
+  hipError_t status = hipSuccess;
+  try {
+    if constexpr (std::is_void_v<std::invoke_result_t<Body>>) {
+      body();
+    } else {
+      status = body();
+    }
+  } catch (const std::exception& error) {
+    status = statusOf(error);
+  }
+  if (status != hipSuccess || kRules.successClearsError) thread.lastError = status;
+  return status;
+}
+
+}  // namespace wavetank::hip

@@ -1,0 +1,41 @@
+// HIP's events: the latest point at which each was recorded.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+#include "api/hip/abi.h"
+#include "api/hip/stream.h"
+
+namespace wavetank::hip {
+
+// Safe to use from many threads.
+class Event {
+ public:
+  // Before the first record, the point has passed and there is no time.
+  struct Record {
+    runtime::Point point;
+    std::shared_ptr<std::chrono::steady_clock::time_point> time;  // read it once the point is reached
+  };
+
+  Event(uint32_t device, bool timed) : device_(device), timed_(timed) {}
+
+  uint32_t device() const { return device_; }
+  void record(Stream& stream);
+  Record latest() const;
+
+ private:
+  const uint32_t device_;
+  const bool timed_;
+  mutable std::mutex mutex_;
+  Record latest_;
+};
+
+using EventRef = std::shared_ptr<Event>;
+
+// Fails the call if the handle is null or stale.
+EventRef eventFor(hipEvent_t handle);
+
+}  // namespace wavetank::hip

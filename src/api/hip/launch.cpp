@@ -1,0 +1,250 @@
+// Entry points: kernel launches.
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "api/hip/call.h"
+#include "api/hip/context.h"
+#include "api/hip/event.h"
+#include "api/hip/modules.h"
+#include "api/hip/registry.h"
+#include "api/hip/thread_data.h"
+#include "runtime/align.h"
+
+namespace wavetank::hip {
+namespace {
+
+using KernelRef = std::shared_ptr<runtime::Kernel>;
+
+struct Configuration {
+  dim3 workItems{};
+  dim3 block{};
+  size_t sharedBytes = 0;
+  hipStream_t stream = nullptr;
+  hipEvent_t start = nullptr;
+  hipEvent_t stop = nullptr;
+};
+
+// A `<<<>>>` whose arguments are being evaluated. They may launch kernels themselves, so these nest.
+struct PendingLaunch {
+  dim3 grid;
+  dim3 block;
+  size_t sharedBytes;
+  hipStream_t stream;
+  std::vector<std::byte> arguments{};  // from hipSetupArgument
+};
+
+std::vector<PendingLaunch>& pendingLaunches() { return threadData<std::vector<PendingLaunch>>(); }
+
+PendingLaunch popPendingLaunch() {
+  std::vector<PendingLaunch>& launches = pendingLaunches();
+  expect(!launches.empty(), hipErrorMissingConfiguration);
+  PendingLaunch launch = std::move(launches.back());
+  launches.pop_back();
+  return launch;
+}
+
+dim3 workItemsOf(dim3 grid, dim3 block) {
+  dim3 items{};
+  expect(!__builtin_mul_overflow(grid.x, block.x, &items.x) &&
+             !__builtin_mul_overflow(grid.y, block.y, &items.y) &&
+             !__builtin_mul_overflow(grid.z, block.z, &items.z),
+         hipErrorInvalidConfiguration);
+  return items;
+}
+
+void validate(const runtime::Kernel& kernel, const Configuration& configuration) {
+  const auto [x, y, z] = configuration.block;
+  const dim3 items = configuration.workItems;
+  const runtime::GpuModel& model = gpu();
+  expect(std::min({x, y, z, items.x, items.y, items.z}) != 0, kRules.emptyLaunch);
+  expect(std::max({x, y, z}) <= model.maxGroupSize && x * y * z <= model.maxGroupSize, kRules.blockTooLarge);
+  expect(x * y * z <= kernel.maxGroupSize(), hipErrorLaunchFailure);
+  expect(configuration.sharedBytes <= model.localBytes &&
+         configuration.sharedBytes + kernel.info().descriptor.groupSegmentSize <= model.localBytes);
+}
+
+// From a pointer to each argument.
+std::vector<std::byte> gatherArguments(const runtime::Kernel& kernel, void* const* pointers) {
+  std::vector<std::byte> bytes(kernel.explicitBytes());
+  for (const runtime::Parameter& parameter : kernel.parameters()) {
+    expect(pointers && *pointers);
+    std::memcpy(bytes.data() + parameter.offset, *pointers++, parameter.size);
+  }
+  return bytes;
+}
+
+// From a buffer that is laid out already. AMD's runtime ignores the size that comes with it, and programs
+// that pass a wrong one work there.
+std::vector<std::byte> copyArguments(const runtime::Kernel& kernel, void* const* extra) {
+  const auto tag = [&](size_t index) { return runtime::addressOf(extra[index]); };
+  expect(tag(0) == HIP_LAUNCH_PARAM_BUFFER_POINTER && tag(2) == HIP_LAUNCH_PARAM_BUFFER_SIZE &&
+             tag(4) == HIP_LAUNCH_PARAM_END,
+         hipErrorNotInitialized);
+  const auto* buffer = static_cast<const std::byte*>(extra[1]);
+  expect(buffer || kernel.explicitBytes() == 0);
+  return {buffer, buffer + kernel.explicitBytes()};
+}
+
+void submit(KernelRef kernel, const Configuration& configuration, std::vector<std::byte> arguments) {
+  const StreamRef stream = streamFor(configuration.stream);
+  validate(*kernel, configuration);
+  const EventRef start = configuration.start ? eventFor(configuration.start) : nullptr;
+  const EventRef stop = configuration.stop ? eventFor(configuration.stop) : nullptr;
+  const dim3 items = configuration.workItems;
+  const dim3 block = configuration.block;
+  if (start) start->record(*stream);
+  stream->submit(runtime::LaunchCommand{.kernel = std::move(kernel),
+                                        .gridSize = {items.x, items.y, items.z},
+                                        .groupSize = {block.x, block.y, block.z},
+                                        .dynamicLocalBytes = static_cast<uint32_t>(configuration.sharedBytes),
+                                        .arguments = std::move(arguments)});
+  if (stop) stop->record(*stream);
+}
+
+void launchRegistered(const void* hostFunction, const Configuration& configuration, void** arguments) {
+  const KernelRef kernel = registeredKernel(hostFunction);
+  submit(kernel, configuration, gatherArguments(*kernel, arguments));
+}
+
+void launchFromModule(hipFunction_t function, const Configuration& configuration, void** arguments,
+                      void** extra) {
+  expect(function != nullptr, hipErrorInvalidImage);
+  expect(!arguments || !extra);
+  const KernelRef kernel = kernelFor(function);
+  submit(kernel, configuration, extra ? copyArguments(*kernel, extra) : gatherArguments(*kernel, arguments));
+}
+
+void launchOnDevices(std::span<const hipLaunchParams> launches, unsigned flags) {
+  std::vector<StreamRef> streams;
+  for (const hipLaunchParams& launch : launches) {
+    expect(launch.stream != nullptr, hipErrorInvalidHandle);
+    const StreamRef stream = streamFor(launch.stream);
+    for (const StreamRef& other : streams)
+      expect(&other->context() != &stream->context(), hipErrorInvalidDevice);
+    streams.push_back(stream);
+  }
+  if ((flags & hipCooperativeLaunchMultiDeviceNoPreSync) == 0)
+    for (const StreamRef& stream : streams) stream->finishOwnWork();
+  for (const auto& [function, grid, block, arguments, sharedBytes, stream] : launches)
+    launchRegistered(function, {workItemsOf(grid, block), block, sharedBytes, stream}, arguments);
+  if ((flags & hipCooperativeLaunchMultiDeviceNoPostSync) == 0)
+    for (const StreamRef& stream : streams) stream->finishOwnWork();
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+
+HIP_API hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes, hipStream_t stream) {
+  return call([&] { pendingLaunches().push_back({grid, block, sharedBytes, stream}); });
+}
+
+HIP_API hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedBytes,
+                                             hipStream_t* stream) {
+  return call([&] {
+    const PendingLaunch launch = popPendingLaunch();
+    required(grid) = launch.grid;
+    required(block) = launch.block;
+    required(sharedBytes) = launch.sharedBytes;
+    required(stream) = launch.stream;
+  });
+}
+
+// NOLINTEND(bugprone-reserved-identifier)
+
+HIP_API hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t sharedBytes, hipStream_t stream) {
+  return call([&] { pendingLaunches().push_back({grid, block, sharedBytes, stream}); });
+}
+
+HIP_API hipError_t hipSetupArgument(const void* argument, size_t size, size_t offset) {
+  return call([&] {
+    constexpr size_t kLimit = runtime::Kernel::kMaxArgumentBytes;
+    expect(!pendingLaunches().empty(), hipErrorMissingConfiguration);
+    expect(argument && size <= kLimit && offset <= kLimit - size);
+    std::vector<std::byte>& bytes = pendingLaunches().back().arguments;
+    bytes.resize(std::max(bytes.size(), offset + size));
+    std::copy_n(static_cast<const std::byte*>(argument), size, bytes.data() + offset);
+  });
+}
+
+HIP_API hipError_t hipLaunchByPtr(const void* hostFunction) {
+  return call([&] {
+    auto [grid, block, sharedBytes, stream, arguments] = popPendingLaunch();
+    const KernelRef kernel = registeredKernel(hostFunction);
+    arguments.resize(kernel->explicitBytes());
+    submit(kernel, {workItemsOf(grid, block), block, sharedBytes, stream}, std::move(arguments));
+  });
+}
+
+HIP_API hipError_t hipLaunchKernel(const void* hostFunction, dim3 grid, dim3 block, void** arguments,
+                                   size_t sharedBytes, hipStream_t stream) {
+  return call([&] {
+    launchRegistered(hostFunction, {workItemsOf(grid, block), block, sharedBytes, stream}, arguments);
+  });
+}
+
+HIP_API hipError_t hipLaunchKernel_spt(const void* hostFunction, dim3 grid, dim3 block, void** arguments,
+                                       size_t sharedBytes, hipStream_t stream) {
+  return call([&] {
+    launchRegistered(hostFunction, {workItemsOf(grid, block), block, sharedBytes, perThread(stream)},
+                     arguments);
+  });
+}
+
+// The one flag lets the kernel overlap those before it. Running in order is one of the outcomes it allows.
+HIP_API hipError_t hipExtLaunchKernel(const void* hostFunction, dim3 grid, dim3 block, void** arguments,
+                                      size_t sharedBytes, hipStream_t stream, hipEvent_t start,
+                                      hipEvent_t stop, int /*flags*/) {
+  return call([&] {
+    launchRegistered(hostFunction, {workItemsOf(grid, block), block, sharedBytes, stream, start, stop},
+                     arguments);
+  });
+}
+
+HIP_API hipError_t hipExtLaunchMultiKernelMultiDevice(hipLaunchParams* launches, int count, unsigned flags) {
+  return call([&] {
+    expect(launches && count >= 0 && count <= deviceCount());
+    launchOnDevices(std::span(launches, count), flags);
+  });
+}
+
+HIP_API hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigned gridY,
+                                         unsigned gridZ, unsigned blockX, unsigned blockY, unsigned blockZ,
+                                         unsigned sharedBytes, hipStream_t stream, void** arguments,
+                                         void** extra) {
+  return call([&] {
+    const dim3 block{blockX, blockY, blockZ};
+    launchFromModule(function, {workItemsOf({gridX, gridY, gridZ}, block), block, sharedBytes, stream},
+                     arguments, extra);
+  });
+}
+
+}  // namespace wavetank::hip
+
+// These have C++ names. They count their grid in work-items, so its last blocks may be partial.
+
+HIP_CXX_API hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t itemsX, uint32_t itemsY,
+                                                uint32_t itemsZ, uint32_t blockX, uint32_t blockY,
+                                                uint32_t blockZ, size_t sharedBytes, hipStream_t stream,
+                                                void** arguments, void** extra, hipEvent_t start,
+                                                hipEvent_t stop, uint32_t /*flags*/) {
+  return wavetank::hip::call([&] {
+    wavetank::hip::launchFromModule(
+        function, {{itemsX, itemsY, itemsZ}, {blockX, blockY, blockZ}, sharedBytes, stream, start, stop},
+        arguments, extra);
+  });
+}
+
+HIP_CXX_API hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t itemsX, uint32_t itemsY,
+                                                uint32_t itemsZ, uint32_t blockX, uint32_t blockY,
+                                                uint32_t blockZ, size_t sharedBytes, hipStream_t stream,
+                                                void** arguments, void** extra, hipEvent_t start,
+                                                hipEvent_t stop) {
+  return wavetank::hip::call([&] {
+    wavetank::hip::launchFromModule(
+        function, {{itemsX, itemsY, itemsZ}, {blockX, blockY, blockZ}, sharedBytes, stream, start, stop},
+        arguments, extra);
+  });
+}

@@ -1,0 +1,142 @@
+// Entry points: allocating and freeing.
+#include "api/hip/allocation.h"
+#include "api/hip/call.h"
+#include "api/hip/context.h"
+#include "api/hip/properties.h"
+#include "runtime/align.h"
+#include "runtime/host_memory.h"
+
+namespace wavetank::hip {
+namespace {
+
+using runtime::MemoryKind;
+
+// A size of 0 succeeds with a null pointer.
+void allocateInto(void** pointer, size_t size, MemoryKind kind, unsigned flags = 0) {
+  required(pointer) = nullptr;
+  if (size == 0) return;
+  *pointer = runtime::pointerTo(
+      allocate({.size = size, .kind = kind, .device = thisThread.device, .flags = flags})->base);
+}
+
+void allocatePinned(void** pointer, size_t size, unsigned flags) {
+  constexpr unsigned kBoth = hipHostMallocCoherent | hipHostMallocNonCoherent;
+  required(pointer) = nullptr;
+  expect((flags & kBoth) != kBoth);
+  allocateInto(pointer, size, MemoryKind::Pinned, flags);
+}
+
+void allocatePitched(void** pointer, size_t* pitch, hipExtent extent) {
+  expect(pointer && pitch);
+  size_t size = 0;
+  expect(extent.width <= SIZE_MAX - kPitchAlignment, hipErrorOutOfMemory);
+  const size_t rowBytes = runtime::alignUp(extent.width, kPitchAlignment);
+  expect(!__builtin_mul_overflow(rowBytes, extent.height, &size) &&
+             !__builtin_mul_overflow(size, extent.depth, &size),
+         hipErrorOutOfMemory);
+  allocateInto(pointer, size, MemoryKind::Device);
+  *pitch = size == 0 ? 0 : rowBytes;
+}
+
+void release(void* pointer) {
+  if (pointer) freeWhenIdle(*allocationToFree(pointer));
+}
+
+}  // namespace
+
+HIP_API hipError_t hipMalloc(void** pointer, size_t size) {
+  return call([&] { allocateInto(pointer, size, MemoryKind::Device); });
+}
+
+HIP_API hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
+  return call([&] {
+    const bool isSignal = flags == hipMallocSignalMemory;
+    expect(isSignal ? size == sizeof(uint64_t) : flags == 0 || flags == hipDeviceMallocFinegrained);
+    allocateInto(pointer, size, isSignal ? MemoryKind::Pinned : MemoryKind::Device);
+  });
+}
+
+HIP_API hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  return call([&] { allocatePitched(pointer, pitch, {width, height, 1}); });
+}
+
+HIP_API hipError_t hipMemAllocPitch(hipDeviceptr_t* pointer, size_t* pitch, size_t width, size_t height,
+                                    unsigned /*elementSize*/) {
+  return call([&] { allocatePitched(pointer, pitch, {width, height, 1}); });
+}
+
+HIP_API hipError_t hipMalloc3D(hipPitchedPtr* pitched, hipExtent extent) {
+  return call([&] {
+    expect(pitched != nullptr);
+    allocatePitched(&pitched->ptr, &pitched->pitch, extent);
+    pitched->xsize = extent.width;
+    pitched->ysize = extent.height;
+  });
+}
+
+HIP_API hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
+  return call([&] {
+    expect(size != 0 && (flags == hipMemAttachGlobal || flags == hipMemAttachHost));
+    allocateInto(pointer, size, MemoryKind::Managed);
+  });
+}
+
+HIP_API hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
+  return call([&] { allocatePinned(pointer, size, flags); });
+}
+
+HIP_API hipError_t hipHostAlloc(void** pointer, size_t size, unsigned flags) {
+  return call([&] { allocatePinned(pointer, size, flags); });
+}
+
+HIP_API hipError_t hipMallocHost(void** pointer, size_t size) {
+  return call([&] { allocatePinned(pointer, size, 0); });
+}
+
+HIP_API hipError_t hipMemAllocHost(void** pointer, size_t size) {
+  return call([&] { allocatePinned(pointer, size, 0); });
+}
+
+HIP_API hipError_t hipFree(void* pointer) {
+  return call([&] { release(pointer); });
+}
+
+HIP_API hipError_t hipHostFree(void* pointer) {
+  return call([&] { release(pointer); });
+}
+
+HIP_API hipError_t hipFreeHost(void* pointer) {
+  return call([&] { release(pointer); });
+}
+
+HIP_API hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
+  return call([&] {
+    const uintptr_t base = runtime::addressOf(pointer);
+    expect(pointer && size != 0 && !memory().isReserved(base) &&
+           runtime::isAccessible(base, size, runtime::Access::Read));
+    const runtime::AllocationRef registered = memory().adopt({.base = base,
+                                                              .size = size,
+                                                              .kind = MemoryKind::Registered,
+                                                              .device = thisThread.device,
+                                                              .flags = flags});
+    expect(registered != nullptr, hipErrorHostMemoryAlreadyRegistered);
+  });
+}
+
+HIP_API hipError_t hipHostUnregister(void* pointer) {
+  return call([&] {
+    expect(pointer != nullptr);
+    const runtime::AllocationRef allocation = findAllocation(pointer);
+    expect(allocation && allocation->kind == MemoryKind::Registered, hipErrorHostMemoryNotRegistered);
+    freeWhenIdle(*allocation);
+  });
+}
+
+HIP_API hipError_t hipMemGetInfo(size_t* free, size_t* total) {
+  return call([&] {
+    if (free) *free = memory().freeBytes(thisThread.device);
+    if (total) *total = memory().deviceBytes();
+  });
+}
+
+}  // namespace wavetank::hip

@@ -1,0 +1,218 @@
+#include "api/hip/pool.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "api/hip/allocation.h"
+#include "api/hip/call.h"
+#include "api/hip/context.h"
+#include "api/hip/handles.h"
+#include "runtime/align.h"
+
+namespace wavetank::hip {
+namespace {
+
+struct Pool {
+  uint32_t device = 0;
+  std::array<int, 3> reusePolicies{1, 1, 1};
+  uint64_t releaseThreshold = 0;
+  uint64_t usedBytes = 0;
+  uint64_t usedHigh = 0;
+  uint64_t reservedHigh = 0;
+  std::map<int, hipMemAccessFlags> peerAccess{};
+};
+
+struct Pools {
+  Pools() {
+    for (int device = 0; device < deviceCount(); ++device) defaults.push_back(create(device));
+    current = defaults;
+  }
+
+  hipMemPool_t create(uint32_t device) { return handles.add(std::make_shared<Pool>(Pool{device})); }
+
+  std::mutex mutex;  // for these and for every Pool
+  HandleTable<hipMemPool_t, Pool> handles{hipErrorInvalidValue};
+  std::vector<hipMemPool_t> defaults;
+  std::vector<hipMemPool_t> current;
+  std::unordered_map<uint64_t, std::shared_ptr<Pool>> poolOfAllocation;
+};
+
+// An entry point whose body is given the locked pools.
+template <class Body>
+hipError_t poolCall(const Body& body, const char* name = __builtin_FUNCTION()) {
+  return call(
+      [&] {
+        auto& pools = global<Pools>();
+        const std::lock_guard lock(pools.mutex);
+        body(pools);
+      },
+      name);
+}
+
+void allocateFrom(Pools& pools, hipMemPool_t handle, void** pointer, size_t size) {
+  expect(pointer && size != 0);
+  const std::shared_ptr<Pool> pool = pools.handles.get(handle);
+  *pointer = nullptr;
+  const runtime::AllocationRef allocation = allocate({.size = size, .device = pool->device});
+  pools.poolOfAllocation.emplace(allocation->id, pool);
+  pool->usedBytes += size;
+  pool->usedHigh = std::max(pool->usedHigh, pool->usedBytes);
+  pool->reservedHigh = std::max(pool->reservedHigh, pool->usedBytes);
+  *pointer = runtime::pointerTo(allocation->base);
+}
+
+bool isPooled(const runtime::Allocation& allocation) {
+  auto& pools = global<Pools>();
+  const std::lock_guard lock(pools.mutex);
+  return pools.poolOfAllocation.contains(allocation.id);
+}
+
+int* reusePolicy(Pool& pool, hipMemPoolAttr attribute) {
+  if (attribute < hipMemPoolReuseFollowEventDependencies ||
+      attribute > hipMemPoolReuseAllowInternalDependencies)
+    return nullptr;
+  return &pool.reusePolicies.at(attribute - hipMemPoolReuseFollowEventDependencies);
+}
+
+uint64_t& byteCount(Pool& pool, hipMemPoolAttr attribute) {
+  switch (attribute) {
+    case hipMemPoolAttrReleaseThreshold: return pool.releaseThreshold;
+    case hipMemPoolAttrReservedMemCurrent:
+    case hipMemPoolAttrUsedMemCurrent: return pool.usedBytes;
+    case hipMemPoolAttrReservedMemHigh: return pool.reservedHigh;
+    case hipMemPoolAttrUsedMemHigh: return pool.usedHigh;
+    default: fail(hipErrorInvalidValue);
+  }
+}
+
+int deviceAt(const hipMemLocation& location) {
+  expect(location.type == hipMemLocationTypeDevice && isDevice(location.id));
+  return location.id;
+}
+
+}  // namespace
+
+void leavePool(const runtime::Allocation& allocation) {
+  auto& pools = global<Pools>();
+  const std::lock_guard lock(pools.mutex);
+  if (const auto entry = pools.poolOfAllocation.extract(allocation.id))
+    entry.mapped()->usedBytes -= allocation.size;
+}
+
+HIP_API hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t stream) {
+  return poolCall([&](Pools& pools) {
+    allocateFrom(pools, pools.current[streamFor(stream)->context().index()], pointer, size);
+  });
+}
+
+HIP_API hipError_t hipMallocFromPoolAsync(void** pointer, size_t size, hipMemPool_t pool,
+                                          hipStream_t stream) {
+  return poolCall([&](Pools& pools) {
+    streamFor(stream);
+    allocateFrom(pools, pool, pointer, size);
+  });
+}
+
+// The bytes count as free at once, as they do for a real pool, but their pages last until the stream's turn.
+HIP_API hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
+  return call([&] {
+    const StreamRef stream = streamFor(handle);
+    runtime::AllocationRef allocation = allocationToFree(pointer);
+    if (!isPooled(*allocation)) return freeWhenIdle(*allocation);
+    expect(retire(*allocation));
+    stream->submit(runtime::ReleaseCommand{std::move(allocation)});
+  });
+}
+
+HIP_API hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t* pool, int device) {
+  return poolCall([&](Pools& pools) {
+    required(pool) = pools.defaults[contextFor(device, hipErrorInvalidValue).index()];
+  });
+}
+
+HIP_API hipError_t hipDeviceGetMemPool(hipMemPool_t* pool, int device) {
+  return poolCall([&](Pools& pools) {
+    required(pool) = pools.current[contextFor(device, hipErrorInvalidValue).index()];
+  });
+}
+
+HIP_API hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool) {
+  return poolCall([&](Pools& pools) {
+    expect(static_cast<int>(pools.handles.get(pool)->device) == device);
+    pools.current[device] = pool;
+  });
+}
+
+HIP_API hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* properties) {
+  return poolCall([&](Pools& pools) {
+    expect(pool != nullptr);
+    *pool = pools.create(deviceAt(required(properties).location));
+  });
+}
+
+HIP_API hipError_t hipMemPoolDestroy(hipMemPool_t pool) {
+  return poolCall([&](Pools& pools) {
+    const uint32_t device = pools.handles.get(pool)->device;
+    expect(pool != pools.defaults[device]);
+    pools.handles.remove(pool);
+    if (pools.current[device] == pool) pools.current[device] = pools.defaults[device];
+  });
+}
+
+HIP_API hipError_t hipMemPoolTrimTo(hipMemPool_t pool, size_t /*bytesToKeep*/) {
+  return poolCall([&](Pools& pools) { pools.handles.get(pool); });
+}
+
+HIP_API hipError_t hipMemPoolGetAttribute(hipMemPool_t handle, hipMemPoolAttr attribute, void* value) {
+  return poolCall([&](Pools& pools) {
+    Pool& pool = *pools.handles.get(handle);
+    if (const int* policy = reusePolicy(pool, attribute)) {
+      required(static_cast<int*>(value)) = *policy;
+    } else {
+      required(static_cast<uint64_t*>(value)) = byteCount(pool, attribute);
+    }
+  });
+}
+
+HIP_API hipError_t hipMemPoolSetAttribute(hipMemPool_t handle, hipMemPoolAttr attribute, void* value) {
+  return poolCall([&](Pools& pools) {
+    Pool& pool = *pools.handles.get(handle);
+    if (int* policy = reusePolicy(pool, attribute)) {
+      *policy = required(static_cast<int*>(value));
+      return;
+    }
+    // A high-water mark can only be reset, and a current size cannot be set at all.
+    const uint64_t bytes = required(static_cast<uint64_t*>(value));
+    const bool isMark = attribute == hipMemPoolAttrReservedMemHigh || attribute == hipMemPoolAttrUsedMemHigh;
+    expect(isMark ? bytes == 0 : attribute == hipMemPoolAttrReleaseThreshold);
+    byteCount(pool, attribute) = bytes;
+  });
+}
+
+HIP_API hipError_t hipMemPoolSetAccess(hipMemPool_t handle, const hipMemAccessDesc* list, size_t count) {
+  return poolCall([&](Pools& pools) {
+    Pool& pool = *pools.handles.get(handle);
+    for (const hipMemAccessDesc& access : std::span(&required(list), count)) {
+      expect(access.flags == hipMemAccessFlagsProtNone || access.flags == hipMemAccessFlagsProtRead ||
+             access.flags == hipMemAccessFlagsProtReadWrite);
+      pool.peerAccess[deviceAt(access.location)] = access.flags;
+    }
+  });
+}
+
+HIP_API hipError_t hipMemPoolGetAccess(hipMemAccessFlags* flags, hipMemPool_t handle,
+                                       hipMemLocation* location) {
+  return poolCall([&](Pools& pools) {
+    Pool& pool = *pools.handles.get(handle);
+    const int device = deviceAt(required(location));
+    required(flags) =
+        device == static_cast<int>(pool.device) ? hipMemAccessFlagsProtReadWrite : pool.peerAccess[device];
+  });
+}
+
+}  // namespace wavetank::hip

@@ -1,0 +1,64 @@
+#include "api/hip/region.h"
+
+#include <fmt/core.h>
+
+#include "api/hip/call.h"
+#include "api/hip/context.h"
+#include "runtime/align.h"
+#include "runtime/transfer.h"
+
+namespace wavetank::hip {
+namespace {
+
+size_t multiplyAdd(size_t a, size_t b, size_t c) {
+  size_t result = 0;
+  expect(!__builtin_mul_overflow(a, b, &result) && !__builtin_add_overflow(result, c, &result));
+  return result;
+}
+
+bool rowsAreAccessible(const runtime::Region& region, const runtime::Extent& extent, runtime::Access access) {
+  // With less than a page between rows, every page of a slice is touched.
+  const bool wholeSlices = region.rowPitch - extent.width < runtime::kPageSize;
+  const size_t bytes = wholeSlices ? (extent.height - 1) * region.rowPitch + extent.width : extent.width;
+  for (size_t z = 0; z < extent.depth; ++z)
+    for (size_t y = 0; y < (wholeSlices ? 1 : extent.height); ++y)
+      if (!runtime::isAccessible(region.start + y * region.rowPitch + z * region.slicePitch, bytes, access))
+        return false;
+  return true;
+}
+
+}  // namespace
+
+runtime::Region locate(const Place& place, const runtime::Extent& extent) {
+  expect(place.pointer != nullptr);
+  runtime::Region region;
+  region.rowPitch = place.rowPitch != 0 ? place.rowPitch : extent.width;
+  const size_t rows = place.rowsPerSlice != 0 ? place.rowsPerSlice : extent.height;
+  expect(region.rowPitch >= extent.width && (extent.depth == 1 || rows >= extent.height));
+  region.slicePitch = multiplyAdd(region.rowPitch, rows, 0);
+
+  const uintptr_t base = runtime::addressOf(place.pointer);
+  region.start = multiplyAdd(place.origin.x, 1, base);
+  region.start = multiplyAdd(place.origin.y, region.rowPitch, region.start);
+  region.start = multiplyAdd(place.origin.z, region.slicePitch, region.start);
+
+  const std::optional<size_t> span = runtime::spanOf(region, extent);
+  region.allocation = memory().find(base);
+  expect(span && (!region.allocation || region.allocation->contains(region.start, *span)));
+  return region;
+}
+
+void expectAccessible(const runtime::Region& region, const runtime::Extent& extent, runtime::Access access) {
+  if (region.allocation && region.allocation->kind != runtime::MemoryKind::Registered) return;
+  const bool writes = access == runtime::Access::Write;
+  const std::string_view side = writes ? "destination" : "source";
+  if (memory().isReserved(region.start))
+    fail(hipErrorInvalidValue, fmt::format("the {}, {:#x}, is in no live allocation; it is {}", side,
+                                           region.start, memory().describe(region.start)));
+  if (!rowsAreAccessible(region, extent, access))
+    fail(hipErrorInvalidValue, fmt::format("the {}, {} bytes at {:#x}, is not all {} host memory", side,
+                                           runtime::spanOf(region, extent).value_or(0), region.start,
+                                           writes ? "writable" : "readable"));
+}
+
+}  // namespace wavetank::hip

@@ -1,0 +1,83 @@
+// HIP's streams: the core's queues, with the null stream's rules on top.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "api/hip/abi.h"
+#include "runtime/command.h"
+#include "runtime/queue.h"
+
+namespace wavetank::hip {
+
+class Context;
+class Stream;
+
+// Work on the null stream waits for all earlier work on blocking streams, and theirs for it. This keeps
+// what each side has yet to wait for, so that idle streams cost nothing.
+struct ImplicitOrder {
+  std::mutex mutex;
+  std::vector<std::shared_ptr<Stream>> usedSinceNull;
+};
+
+// Safe to use from many threads.
+class Stream : public std::enable_shared_from_this<Stream> {
+ public:
+  enum class Kind : uint8_t { Null, Blocking, NonBlocking };
+  enum class Wait : bool { No, Yes };
+
+  struct Settings {
+    Kind kind = Kind::Blocking;
+    int priority = 0;
+    std::vector<uint32_t> computeUnitMask{};  // empty for all
+  };
+
+  Stream(Context& context, Settings settings);
+
+  Context& context() const { return context_; }
+  const Settings& settings() const { return settings_; }
+
+  runtime::Point submit(runtime::Action action, runtime::Point after = {});
+
+  // For copies and fills.
+  void transfer(runtime::Action action, Wait wait);
+
+  bool isIdle();
+  void synchronize();
+  void finishOwnWork() { queue_->end().wait(); }
+
+ private:
+  std::unique_lock<std::mutex> addImplicitOrder(runtime::Command& command);
+  void forgetIdleStreams();
+  std::vector<runtime::Point> unfinishedWork();
+
+  Context& context_;
+  const Settings settings_;
+  const std::shared_ptr<runtime::Queue> queue_;
+
+  // Guarded by the ImplicitOrder.
+  uint64_t nullCommandsSeen_ = 0;
+  bool usedSinceNull_ = false;
+};
+
+using StreamRef = std::shared_ptr<Stream>;
+
+// Null and hipStreamPerThread stand for streams of the current device. A stale handle fails the call.
+StreamRef streamFor(hipStream_t handle);
+
+// What a handle means to the `_spt` calls, for which null is the thread's own stream.
+inline hipStream_t perThread(hipStream_t handle = nullptr) {
+  return handle ? handle
+                : reinterpret_cast<hipStream_t>(hipStreamPerThread);  // NOLINT(performance-no-int-to-ptr)
+}
+
+// The answer to a query. A program that polls gives way to the work that it waits for.
+hipError_t pollResult(bool ready);
+
+hipStream_t createStream(Stream::Settings settings);
+void destroyStream(hipStream_t handle);
+void destroyStreamsOf(const Context& context);
+
+}  // namespace wavetank::hip

@@ -1,0 +1,241 @@
+// Entry points: streams, callbacks and waits on memory.
+#include <algorithm>
+#include <utility>
+
+#include "api/hip/allocation.h"
+#include "api/hip/call.h"
+#include "api/hip/context.h"
+#include "api/hip/stream.h"
+#include "runtime/align.h"
+
+namespace wavetank::hip {
+namespace {
+
+constexpr int kHighestPriority = -1;
+constexpr int kLowestPriority = 1;
+
+void create(hipStream_t* stream, unsigned flags, int priority) {
+  expect(stream && (flags == 0 || flags == hipStreamNonBlocking));
+  *stream = createStream({.kind = flags == 0 ? Stream::Kind::Blocking : Stream::Kind::NonBlocking,
+                          .priority = std::clamp(priority, kHighestPriority, kLowestPriority)});
+}
+
+void getFlags(hipStream_t stream, unsigned* flags) {
+  expect(stream && flags);
+  *flags = streamFor(stream)->settings().kind == Stream::Kind::NonBlocking ? hipStreamNonBlocking : 0;
+}
+
+// The part of a mask that names compute units which exist; all of them, if that part is empty.
+std::vector<uint32_t> effectiveMask(std::vector<uint32_t> mask) {
+  std::vector<uint32_t> all(runtime::divideUp(gpu().computeUnits, 32));
+  for (uint32_t unit = 0; unit < gpu().computeUnits; ++unit) all[unit / 32] |= 1U << unit % 32;
+  mask.resize(all.size());
+  for (size_t i = 0; i < all.size(); ++i) mask[i] &= all[i];
+  return std::ranges::any_of(mask, [](uint32_t word) { return word != 0; }) ? mask : all;
+}
+
+void addCallback(hipStream_t stream, hipStreamCallback_t callback, void* data, unsigned flags) {
+  expect(callback && flags == 0);
+  streamFor(stream)->submit(runtime::HostCommand{[=] { callback(stream, hipSuccess, data); }});
+}
+
+void addHostFunction(hipStream_t stream, hipHostFn_t function, void* data) {
+  expect(function != nullptr);
+  streamFor(stream)->submit(runtime::HostCommand{[=] { function(data); }});
+}
+
+runtime::Word wordAt(void* pointer, uint32_t bytes) {
+  expect(runtime::addressOf(pointer) % bytes == 0);
+  return {allocationHolding(pointer, bytes), runtime::addressOf(pointer), bytes};
+}
+
+runtime::WaitValueCommand::Condition conditionOf(unsigned flags) {
+  using Condition = runtime::WaitValueCommand::Condition;
+  switch (flags) {
+    case hipStreamWaitValueGte: return Condition::AtLeast;
+    case hipStreamWaitValueEq: return Condition::Equal;
+    case hipStreamWaitValueAnd: return Condition::AnyBitInBoth;
+    case hipStreamWaitValueNor: return Condition::AnyBitInNeither;
+    default: fail(hipErrorInvalidValue);
+  }
+}
+
+// No capture can be begun, so no stream is capturing.
+void getCaptureStatus(hipStream_t stream, hipStreamCaptureStatus* status) {
+  streamFor(stream);
+  required(status) = hipStreamCaptureStatusNone;
+}
+
+constinit thread_local hipStreamCaptureMode captureMode = hipStreamCaptureModeGlobal;
+
+}  // namespace
+
+HIP_API hipError_t hipStreamCreate(hipStream_t* stream) {
+  return call([&] { create(stream, 0, 0); });
+}
+
+HIP_API hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
+  return call([&] { create(stream, flags, 0); });
+}
+
+HIP_API hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int priority) {
+  return call([&] { create(stream, flags, priority); });
+}
+
+HIP_API hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, const uint32_t* mask) {
+  return call([&] {
+    expect(stream != nullptr, hipErrorInvalidHandle);
+    expect(words != 0 && mask);
+    *stream = createStream({.computeUnitMask = {mask, mask + words}});
+  });
+}
+
+HIP_API hipError_t hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, uint32_t* mask) {
+  return call([&] {
+    const std::vector<uint32_t> effective = effectiveMask(streamFor(stream)->settings().computeUnitMask);
+    expect(mask && words >= effective.size());
+    std::ranges::copy(effective, mask);
+  });
+}
+
+HIP_API hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  return call([&] {
+    if (least) *least = kLowestPriority;
+    if (greatest) *greatest = kHighestPriority;
+  });
+}
+
+HIP_API hipError_t hipStreamDestroy(hipStream_t stream) {
+  return call([&] {
+    expect(stream && stream != perThread(), hipErrorInvalidHandle);
+    destroyStream(stream);
+  });
+}
+
+HIP_API hipError_t hipStreamGetFlags(hipStream_t stream, unsigned* flags) {
+  return call([&] { getFlags(stream, flags); });
+}
+
+HIP_API hipError_t hipStreamGetFlags_spt(hipStream_t stream, unsigned* flags) {
+  return call([&] { getFlags(perThread(stream), flags); });
+}
+
+HIP_API hipError_t hipStreamGetPriority(hipStream_t stream, int* priority) {
+  return call([&] { required(priority) = streamFor(stream)->settings().priority; });
+}
+
+HIP_API hipError_t hipStreamGetPriority_spt(hipStream_t stream, int* priority) {
+  return call([&] { required(priority) = streamFor(perThread(stream))->settings().priority; });
+}
+
+HIP_API hipError_t hipStreamGetDevice(hipStream_t stream, hipDevice_t* device) {
+  return call([&] { required(device) = static_cast<int>(streamFor(stream)->context().index()); });
+}
+
+HIP_API int hipGetStreamDeviceId(hipStream_t stream) {
+  int device = -1;
+  call([&] { device = static_cast<int>(streamFor(stream)->context().index()); });
+  return device;
+}
+
+HIP_API hipError_t hipStreamQuery(hipStream_t stream) {
+  return call([&] { return pollResult(streamFor(stream)->isIdle()); });
+}
+
+HIP_API hipError_t hipStreamQuery_spt(hipStream_t stream) {
+  return call([&] { return pollResult(streamFor(perThread(stream))->isIdle()); });
+}
+
+HIP_API hipError_t hipStreamSynchronize(hipStream_t stream) {
+  return call([&] { streamFor(stream)->synchronize(); });
+}
+
+HIP_API hipError_t hipStreamSynchronize_spt(hipStream_t stream) {
+  return call([&] { streamFor(perThread(stream))->synchronize(); });
+}
+
+HIP_API hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void* data,
+                                        unsigned flags) {
+  return call([&] { addCallback(stream, callback, data, flags); });
+}
+
+HIP_API hipError_t hipStreamAddCallback_spt(hipStream_t stream, hipStreamCallback_t callback, void* data,
+                                            unsigned flags) {
+  return call([&] { addCallback(perThread(stream), callback, data, flags); });
+}
+
+HIP_API hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) {
+  return call([&] { addHostFunction(stream, function, data); });
+}
+
+HIP_API hipError_t hipLaunchHostFunc_spt(hipStream_t stream, hipHostFn_t function, void* data) {
+  return call([&] { addHostFunction(perThread(stream), function, data); });
+}
+
+HIP_API hipError_t hipStreamWriteValue32(hipStream_t stream, void* pointer, uint32_t value,
+                                         unsigned /*flags*/) {
+  return call(
+      [&] { streamFor(stream)->submit(runtime::WriteValueCommand{wordAt(pointer, sizeof value), value}); });
+}
+
+HIP_API hipError_t hipStreamWriteValue64(hipStream_t stream, void* pointer, uint64_t value,
+                                         unsigned /*flags*/) {
+  return call(
+      [&] { streamFor(stream)->submit(runtime::WriteValueCommand{wordAt(pointer, sizeof value), value}); });
+}
+
+HIP_API hipError_t hipStreamWaitValue32(hipStream_t stream, void* pointer, uint32_t value, unsigned flags,
+                                        uint32_t mask) {
+  return call([&] {
+    streamFor(stream)->submit(
+        runtime::WaitValueCommand{wordAt(pointer, sizeof value), conditionOf(flags), value, mask});
+  });
+}
+
+HIP_API hipError_t hipStreamWaitValue64(hipStream_t stream, void* pointer, uint64_t value, unsigned flags,
+                                        uint64_t mask) {
+  return call([&] {
+    streamFor(stream)->submit(
+        runtime::WaitValueCommand{wordAt(pointer, sizeof value), conditionOf(flags), value, mask});
+  });
+}
+
+HIP_API hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
+  return call([&] { getCaptureStatus(stream, status); });
+}
+
+HIP_API hipError_t hipStreamIsCapturing_spt(hipStream_t stream, hipStreamCaptureStatus* status) {
+  return call([&] { getCaptureStatus(perThread(stream), status); });
+}
+
+HIP_API hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* status,
+                                           unsigned long long* /*id*/) {
+  return call([&] { getCaptureStatus(stream, status); });
+}
+
+HIP_API hipError_t hipStreamGetCaptureInfo_spt(hipStream_t stream, hipStreamCaptureStatus* status,
+                                               unsigned long long* /*id*/) {
+  return call([&] { getCaptureStatus(perThread(stream), status); });
+}
+
+HIP_API hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus* status,
+                                              unsigned long long* /*id*/, hipGraph_t* /*graph*/,
+                                              const hipGraphNode_t** /*dependencies*/, size_t* /*count*/) {
+  return call([&] { getCaptureStatus(stream, status); });
+}
+
+HIP_API hipError_t hipStreamGetCaptureInfo_v2_spt(hipStream_t stream, hipStreamCaptureStatus* status,
+                                                  unsigned long long* /*id*/, hipGraph_t* /*graph*/,
+                                                  const hipGraphNode_t** /*dependencies*/,
+                                                  size_t* /*count*/) {
+  return call([&] { getCaptureStatus(perThread(stream), status); });
+}
+
+HIP_API hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
+  return call([&] {
+    expect(mode && *mode >= hipStreamCaptureModeGlobal && *mode <= hipStreamCaptureModeRelaxed);
+    std::swap(*mode, captureMode);
+  });
+}
+
+}  // namespace wavetank::hip

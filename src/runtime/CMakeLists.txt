@@ -1,0 +1,21 @@
+if(NOT TARGET wavetank_engine OR NOT TARGET wavetank_lift)
+  return()
+endif()
+
+wavetank_layer(runtime
+  SOURCES arena.cpp device.cpp dispatch.cpp execute.cpp fault.cpp findings.cpp gpu.cpp host_memory.cpp
+          hostcall.cpp kernel.cpp memory.cpp module.cpp printf_format.cpp queue.cpp runtime.cpp shutdown.cpp
+          stats.cpp transfer.cpp workers.cpp
+  USES wavetank_engine wavetank_lift wavetank_ir wavetank_isa wavetank_support)
+
+# libwavetank.so, the one copy of the core that the API libraries in a process share. It is never unloaded,
+# because its threads outlive any `dlclose`.
+add_library(wavetank_core SHARED $<TARGET_OBJECTS:wavetank_runtime>)
+target_link_libraries(wavetank_core PRIVATE wavetank_runtime)
+target_include_directories(wavetank_core INTERFACE "${PROJECT_SOURCE_DIR}/src")
+target_link_options(wavetank_core PRIVATE
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:-z,defs LINKER:-z,nodelete)
+set_target_properties(wavetank_core PROPERTIES
+  OUTPUT_NAME wavetank
+  LIBRARY_OUTPUT_DIRECTORY "${WAVETANK_LIB_DIR}"
+  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

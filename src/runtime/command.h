@@ -1,0 +1,111 @@
+// What a queue can be asked to do. Commands are plain data, so they can be inspected and run again.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "runtime/export.h"
+#include "runtime/memory.h"
+
+namespace wavetank::runtime {
+
+class Kernel;
+class Queue;
+
+// The moment at which a queue has finished its first `count` commands. Without a queue it has passed.
+struct WAVETANK_EXPORT Point {
+  std::shared_ptr<Queue> queue;
+  uint64_t count = 0;
+
+  bool reached() const;
+  void wait() const;
+};
+
+struct LaunchCommand {
+  std::shared_ptr<Kernel> kernel;
+  std::array<uint32_t, 3> gridSize{};  // in work-items
+  std::array<uint32_t, 3> groupSize{};
+  uint32_t dynamicLocalBytes = 0;
+  std::vector<std::byte> arguments{};  // Kernel::explicitBytes() of them
+};
+
+// A box of bytes: `depth` slices of `height` rows.
+struct Extent {
+  size_t width = 0;
+  size_t height = 1;
+  size_t depth = 1;
+
+  bool empty() const { return width == 0 || height == 0 || depth == 0; }
+};
+
+// Where such a box lies.
+struct Region {
+  uintptr_t start = 0;
+  size_t rowPitch = 0;
+  size_t slicePitch = 0;
+  AllocationRef allocation{};  // null for the program's pageable memory
+};
+
+struct CopyCommand {
+  Region to;
+  Region from;
+  Extent extent;
+};
+
+struct FillCommand {
+  Region to;
+  Extent extent;
+  uint32_t pattern = 0;
+  uint32_t patternBytes = 1;  // 1, 2 or 4, and it divides the width
+};
+
+// Does nothing but wait its turn, and note when that came.
+struct MarkerCommand {
+  std::shared_ptr<std::chrono::steady_clock::time_point> time;  // may be null
+};
+
+struct HostCommand {
+  std::function<void()> function;
+};
+
+// Keeps the pages of a freed allocation until the queue gets here.
+struct ReleaseCommand {
+  AllocationRef allocation;
+};
+
+// An aligned word of 4 or 8 bytes that queues signal through.
+struct Word {
+  AllocationRef allocation;
+  uintptr_t address = 0;
+  uint32_t bytes = 4;
+};
+
+struct WriteValueCommand {
+  Word word;
+  uint64_t value = 0;
+};
+
+// Holds the queue until `word & mask` and `value` meet the condition.
+struct WaitValueCommand {
+  enum class Condition : uint8_t { AtLeast, Equal, AnyBitInBoth, AnyBitInNeither };
+  Word word;
+  Condition condition = Condition::Equal;
+  uint64_t value = 0;
+  uint64_t mask = 0;
+};
+
+using Action = std::variant<MarkerCommand, LaunchCommand, CopyCommand, FillCommand, HostCommand,
+                            ReleaseCommand, WriteValueCommand, WaitValueCommand>;
+
+struct Command {
+  const char* call = "";  // the API function that asked for it
+  Action action;
+  std::vector<Point> after{};  // besides the earlier commands of its own queue
+};
+
+}  // namespace wavetank::runtime

@@ -1,0 +1,13 @@
+// Explains why a kernel stopped, and stops the program.
+#pragma once
+
+#include "engine/engine.h"
+
+namespace wavetank::runtime {
+
+class Kernel;
+
+// Aborts, as AMD's runtime does. An unsupported instruction ends the run as an error finding instead.
+[[noreturn]] void stopAtFault(const engine::Fault& fault, const Kernel& kernel, const engine::Launch& launch);
+
+}  // namespace wavetank::runtime

@@ -1,0 +1,156 @@
+#include "runtime/memory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/align.h"
+#include "runtime/host_memory.h"
+
+namespace wavetank::runtime {
+namespace {
+
+constexpr size_t kFreedRemembered = 65536;
+
+// A slab and its gap are two mappings. Device memory may take a quarter of the system's limit, and host
+// memory a sixteenth, or twice that with its alias.
+Arena::Settings deviceArenaSettings() { return {.maxSlabs = maxMappings() / 8}; }
+Arena::Settings hostArenaSettings(bool aliased) {
+  return {.maxSlabs = maxMappings() / 32, .aliased = aliased};
+}
+
+uint64_t distance(const Allocation& allocation, uintptr_t address) {
+  if (allocation.contains(address)) return 0;
+  return address < allocation.base ? allocation.base - address
+                                   : address - allocation.base - allocation.size + 1;
+}
+
+std::string_view noun(const Allocation& allocation) {
+  if (allocation.owner == Owner::Module)
+    return allocation.kind == MemoryKind::Managed ? "managed variable" : "device variable";
+  switch (allocation.kind) {
+    case MemoryKind::Device: return "device allocation";
+    case MemoryKind::Pinned: return "pinned host allocation";
+    case MemoryKind::Managed: return "managed allocation";
+    case MemoryKind::Registered: break;
+  }
+  return "registered host range";
+}
+
+std::string position(const Allocation& allocation, uintptr_t address) {
+  if (address < allocation.base) return fmt::format("{} bytes before", allocation.base - address);
+  const uint64_t offset = address - allocation.base;
+  if (offset < allocation.size) return fmt::format("{} bytes into", offset);
+  return fmt::format("{} bytes past the end of", offset - allocation.size);
+}
+
+}  // namespace
+
+Memory::Memory(Settings settings)
+    : deviceBytes_(settings.deviceBytes),
+      deviceArena_(deviceArenaSettings()),
+      hostArena_(hostArenaSettings(settings.aliasHostMemory)),
+      usedBytes_(settings.devices) {}
+
+AllocationRef Memory::place(Arena& arena, Allocation allocation, size_t alignment) {
+  allocation.base = arena.allocate(allocation.size, alignment);
+  if (allocation.base == 0) return nullptr;
+  return {new Allocation(std::move(allocation)), [&arena](const Allocation* dead) {
+            arena.release(dead->base, dead->size);
+            delete dead;
+          }};
+}
+
+uint64_t Memory::charge(const Allocation& allocation) {
+  const bool charged = allocation.kind == MemoryKind::Device &&
+                       (allocation.owner == Owner::Program || allocation.owner == Owner::Kernel);
+  return charged ? allocation.size : 0;
+}
+
+AllocationRef Memory::allocate(Allocation wanted, size_t alignment) {
+  // Only pinned memory has to fit the host; managed memory may be spread over host and device.
+  if (wanted.kind == MemoryKind::Pinned && wanted.size > physicalMemoryBytes()) return nullptr;
+  if (wanted.kind == MemoryKind::Managed && wanted.size > physicalMemoryBytes() + deviceBytes_)
+    return nullptr;
+
+  const std::lock_guard lock(mutex_);
+  uint64_t& used = usedBytes_.at(wanted.device);
+  if (charge(wanted) > deviceBytes_ - used) return nullptr;
+  wanted.id = ++lastId_;
+  Arena& arena = wanted.kind == MemoryKind::Device ? deviceArena_ : hostArena_;
+  AllocationRef allocation = place(arena, std::move(wanted), std::max(alignment, kAlignment));
+  if (!allocation) return nullptr;
+  used += charge(*allocation);
+  live_.emplace(allocation->base, allocation);
+  return allocation;
+}
+
+AllocationRef Memory::allocateUnlisted(size_t size) {
+  return place(deviceArena_, {.size = size, .owner = Owner::Runtime}, kPageSize);
+}
+
+AllocationRef Memory::adopt(Allocation existing, AllocationRef backing) {
+  const std::lock_guard lock(mutex_);
+  const auto next = live_.lower_bound(existing.base);
+  if (next != live_.end() && existing.contains(next->first)) return nullptr;
+  if (next != live_.begin() && std::prev(next)->second->contains(existing.base)) return nullptr;
+  existing.id = ++lastId_;
+  AllocationRef allocation(new Allocation(std::move(existing)),
+                           [backing = std::move(backing)](const Allocation* dead) { delete dead; });
+  live_.emplace_hint(next, allocation->base, allocation);
+  return allocation;
+}
+
+bool Memory::free(const Allocation& allocation) {
+  AllocationRef last;  // its pages go after the lock is released
+  const std::lock_guard lock(mutex_);
+  const auto entry = live_.find(allocation.base);
+  if (entry == live_.end() || entry->second->id != allocation.id) return false;
+  last = std::move(entry->second);
+  live_.erase(entry);
+  usedBytes_[last->device] -= charge(*last);
+  if (freed_.size() == kFreedRemembered) freed_.pop_front();
+  freed_.push_back(*last);
+  return true;
+}
+
+AllocationRef Memory::find(uintptr_t address) const {
+  const std::lock_guard lock(mutex_);
+  const auto next = live_.upper_bound(address);
+  if (next == live_.begin() || !std::prev(next)->second->contains(address)) return nullptr;
+  return std::prev(next)->second;
+}
+
+std::vector<AllocationRef> Memory::allocations() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<AllocationRef> all;
+  all.reserve(live_.size());
+  for (const auto& [base, allocation] : live_) all.push_back(allocation);
+  return all;
+}
+
+uint64_t Memory::freeBytes(uint32_t device) const {
+  const std::lock_guard lock(mutex_);
+  return deviceBytes_ - usedBytes_.at(device);
+}
+
+std::string Memory::describe(uintptr_t address) const {
+  const std::lock_guard lock(mutex_);
+  const Allocation* nearest = nullptr;
+  bool isFreed = false;
+  const auto consider = [&](const Allocation& allocation, bool freed) {
+    if (allocation.owner == Owner::Runtime) return;
+    if (nearest && distance(allocation, address) >= distance(*nearest, address)) return;
+    nearest = &allocation;
+    isFreed = freed;
+  };
+  for (const auto& [base, allocation] : live_) consider(*allocation, false);
+  for (auto freed = freed_.rbegin(); freed != freed_.rend(); ++freed) consider(*freed, true);
+  if (!nearest) return "in no allocation: the program has made none";
+
+  return fmt::format("{} the nearest allocation, a {}-byte {}{}{} at {:#x}{}", position(*nearest, address),
+                     nearest->size, noun(*nearest), nearest->name.empty() ? "" : " ", nearest->name,
+                     nearest->base, isFreed ? " that was freed" : "");
+}
+
+}  // namespace wavetank::runtime

@@ -1,0 +1,100 @@
+// All the memory that kernels may use. Device addresses are real addresses of the process.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "runtime/arena.h"
+#include "runtime/export.h"
+
+namespace wavetank::runtime {
+
+enum class MemoryKind : uint8_t { Device, Pinned, Managed, Registered };
+
+// Who may free it.
+enum class Owner : uint8_t { Program, Module, Kernel, Runtime };
+
+struct Allocation {
+  uintptr_t base = 0;
+  size_t size = 0;
+  MemoryKind kind = MemoryKind::Device;
+  Owner owner = Owner::Program;
+  uint32_t device = 0;
+  uint32_t flags = 0;  // for the API's own use
+  uint64_t id = 0;
+  std::string name{};  // of a variable
+
+  bool contains(uintptr_t address, size_t bytes = 1) const {
+    return address - base < size && bytes <= size - (address - base);
+  }
+};
+
+// An allocation's pages stay mapped while it is referred to, even after it is freed.
+using AllocationRef = std::shared_ptr<const Allocation>;
+
+// Safe to use from many threads. It must outlive every AllocationRef.
+class WAVETANK_EXPORT Memory {
+ public:
+  static constexpr size_t kAlignment = 256;
+
+  struct Settings {
+    uint32_t devices = 1;
+    uint64_t deviceBytes = 0;
+    bool aliasHostMemory = false;  // map pinned and managed memory twice, which rules out huge pages
+  };
+
+  explicit Memory(Settings settings);
+
+  // Gives `wanted` its base and id. Null if memory has run out. The size is not 0.
+  AllocationRef allocate(Allocation wanted, size_t alignment = kAlignment);
+
+  // Pages that `find` does not know and no device is charged for: a module's image.
+  AllocationRef allocateUnlisted(size_t size);
+
+  // Lists memory that exists already, and keeps `backing` alive with it. Null if it overlaps an allocation.
+  AllocationRef adopt(Allocation existing, AllocationRef backing = nullptr);
+
+  // False if it was freed already.
+  bool free(const Allocation& allocation);
+
+  // The live allocation that holds the address, or null.
+  AllocationRef find(uintptr_t address) const;
+  std::vector<AllocationRef> allocations() const;
+
+  // Whether the address is one that wavetank hands out, and so cannot be the program's own memory.
+  bool isReserved(uintptr_t address) const {
+    return deviceArena_.contains(address) || hostArena_.contains(address);
+  }
+
+  // Where the byte can be reached even if its page is protected against the host.
+  uintptr_t unprotected(uintptr_t address) const {
+    return hostArena_.contains(address) ? address + hostArena_.aliasOffset() : address;
+  }
+
+  uint64_t deviceBytes() const { return deviceBytes_; }
+  uint64_t freeBytes(uint32_t device) const;
+
+  // Where the address is, against the nearest live or freed allocation: "16 bytes past the end of ...".
+  std::string describe(uintptr_t address) const;
+
+ private:
+  static AllocationRef place(Arena& arena, Allocation allocation, size_t alignment);
+  static uint64_t charge(const Allocation& allocation);
+
+  const uint64_t deviceBytes_;
+  Arena deviceArena_;
+  Arena hostArena_;
+
+  mutable std::mutex mutex_;
+  std::map<uintptr_t, AllocationRef> live_;
+  std::deque<Allocation> freed_;  // the latest ones, oldest first
+  std::vector<uint64_t> usedBytes_;
+  uint64_t lastId_ = 0;
+};
+
+}  // namespace wavetank::runtime

@@ -1,0 +1,77 @@
+// Runs commands in order. Queues are independent, so their commands may wait for each other.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+
+#include "runtime/command.h"
+#include "runtime/export.h"
+
+namespace wavetank::runtime {
+
+class Device;
+
+// Safe to use from many threads. A queue has a thread only while it has work, and lives until that is done.
+class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
+ public:
+  explicit Queue(Device& device) : device_(device) {}
+
+  Device& device() const { return device_; }
+
+  // Never waits. Returns the point at which the command is finished.
+  Point submit(Command command);
+
+  // For a copy or fill that the caller would wait for anyway, which is quicker on the caller's own thread.
+  // `reserve` takes the next place in the queue without waiting, and `runReserved` must follow.
+  Point reserve();
+  void runReserved(const Point& place, const Command& command);
+
+  // The end of all that has been submitted.
+  Point end();
+  uint64_t submitted() const { return submitted_; }
+
+  // Waits while the backlog is very long, as a GPU's ring buffer would, so that its memory is bounded.
+  void throttle();
+
+  bool reached(uint64_t count) const { return finished_.load(std::memory_order_acquire) >= count; }
+  bool isIdle() const { return reached(submitted_); }
+  void wait(uint64_t count);
+  bool waitUntil(uint64_t count, std::chrono::steady_clock::time_point deadline);
+
+  // Whether this thread is inside one of the queue's commands, as a callback is.
+  bool isRunningHere() const;
+
+ private:
+  struct Entry {
+    uint64_t number = 0;  // from 1
+    Command command;
+  };
+
+  void drain();
+  bool takeBacklog(std::deque<Entry>& batch);
+  void runInTurn(uint64_t number, const Command& command);
+  void finish(uint64_t number);
+
+  Device& device_;
+
+  std::mutex mutex_;
+  std::deque<Entry> backlog_;
+  bool draining_ = false;
+  std::atomic<uint64_t> submitted_ = 0;
+
+  // Bumped once `mutex_` is free again, so that the spinning worker does not run into it.
+  alignas(64) std::atomic<uint64_t> posted_ = 0;
+  uint64_t taken_ = 0;  // of those, by the worker
+
+  alignas(64) std::atomic<uint64_t> finished_ = 0;
+  std::atomic<uint64_t> wakeAt_ = UINT64_MAX;  // the lowest count that a sleeping thread waits for
+  std::mutex sleepMutex_;
+  std::condition_variable progress_;
+};
+
+}  // namespace wavetank::runtime

@@ -1,0 +1,79 @@
+#include "runtime/runtime.h"
+
+#include <dlfcn.h>
+
+#include <filesystem>
+
+#include "engine/engine.h"
+#include "runtime/shutdown.h"
+#include "runtime/stats.h"
+#include "support/error.h"
+#include "support/options.h"
+
+namespace wavetank::runtime {
+namespace {
+
+constexpr uint32_t kDevices = 1;
+
+// Found at load time, since the path may be relative to a working directory that the program then leaves.
+const std::filesystem::path& libraryFolder = *[] {
+  Dl_info library{};
+  dladdr(&kDevices, &library);
+  std::error_code ignored;
+  return new std::filesystem::path(std::filesystem::canonical(library.dli_fname, ignored).parent_path());
+}();
+
+engine::Mode engineMode(EngineChoice choice) {
+  switch (choice) {
+    case EngineChoice::Interp: return engine::Mode::Interp;
+    case EngineChoice::Cpu: return engine::Mode::Cpu;
+    case EngineChoice::Auto: break;
+  }
+  return engine::Mode::Auto;
+}
+
+}  // namespace
+
+Runtime& Runtime::get() {
+  static Runtime* const runtime = [] {
+    try {
+      auto* made = new Runtime(Options::fromEnvironment());
+      watchForExit(*made);
+      return made;
+    } catch (const Error& error) {
+      fatal(error.what());
+    }
+  }();
+  return *runtime;
+}
+
+Runtime::Runtime(const Options& options)
+    : options_(std::make_unique<Options>(options)),
+      gpu_(findGpu(options.gpu)),
+      memory_({.devices = kDevices, .deviceBytes = options.memory.value_or(gpu_.memoryBytes)}) {
+  for (uint32_t index = 0; index < kDevices; ++index)
+    devices_.push_back(std::make_unique<Device>(index, gpu_, memory_));
+  if (options.stats) stats_ = std::make_unique<Stats>();
+}
+
+Runtime::~Runtime() = default;
+
+bool Runtime::xnack() const { return options_->xnack; }
+
+uint32_t Runtime::threads() const { return options_->threads; }
+
+void Runtime::synchronize() {
+  for (const auto& device : devices_) device->synchronize();
+}
+
+engine::Engine& Runtime::engine() {
+  std::call_once(engineMade_, [this] {
+    engine_ = engine::makeCpuEngine({.mode = engineMode(options_->engine),
+                                     .threads = options_->threads,
+                                     .compiler = libraryFolder / "wavetank-compiler",
+                                     .cacheDir = options_->cacheDir});
+  });
+  return *engine_;
+}
+
+}  // namespace wavetank::runtime

@@ -1,0 +1,59 @@
+// The core that every API in the process shares.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/device.h"
+#include "runtime/export.h"
+#include "runtime/gpu.h"
+#include "runtime/memory.h"
+
+namespace wavetank {
+struct Options;
+}
+namespace wavetank::engine {
+class Engine;
+}
+
+namespace wavetank::runtime {
+
+class Stats;
+
+// Safe to use from many threads. It is never destroyed, so it serves static destructors too.
+class WAVETANK_EXPORT Runtime {
+ public:
+  // The first call reads the options, and ends the run if they are bad.
+  static Runtime& get();
+
+  const GpuModel& gpu() const { return gpu_; }
+  bool xnack() const;
+  uint32_t threads() const;
+
+  uint32_t deviceCount() const { return static_cast<uint32_t>(devices_.size()); }
+  Device& device(uint32_t index) { return *devices_.at(index); }
+  void synchronize();
+
+  Memory& memory() { return memory_; }
+  engine::Engine& engine();
+
+  // Null unless they were asked for.
+  Stats* stats() { return stats_.get(); }
+
+ private:
+  explicit Runtime(const Options& options);
+  ~Runtime();
+
+  const std::unique_ptr<const Options> options_;
+  const GpuModel& gpu_;
+  Memory memory_;
+  std::vector<std::unique_ptr<Device>> devices_;
+  std::unique_ptr<Stats> stats_;
+
+  std::once_flag engineMade_;
+  std::unique_ptr<engine::Engine> engine_;
+};
+
+}  // namespace wavetank::runtime

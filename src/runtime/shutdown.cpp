@@ -1,0 +1,55 @@
+#include "runtime/shutdown.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+
+#include "runtime/findings.h"
+#include "runtime/queue.h"
+#include "runtime/runtime.h"
+#include "runtime/stats.h"
+#include "support/error.h"
+
+namespace wavetank::runtime {
+namespace {
+
+constexpr std::chrono::seconds kGrace{3};
+
+std::atomic<Runtime*> watched = nullptr;
+pid_t watchedProcess = 0;
+bool gaveUp = false;
+
+// A forked child has a copy of the runtime, but none of its threads.
+Runtime* ownRuntime() { return watched && watchedProcess == getpid() ? watched.load() : nullptr; }
+
+void letWorkFinish() {
+  Runtime* runtime = ownRuntime();
+  if (!runtime) return;
+  const auto deadline = std::chrono::steady_clock::now() + kGrace;
+  for (uint32_t device = 0; device < runtime->deviceCount(); ++device) {
+    for (const Point& point : runtime->device(device).unfinishedWork()) {
+      if (gaveUp || point.queue->isRunningHere() || point.queue->waitUntil(point.count, deadline)) continue;
+      gaveUp = true;
+      printMessage("warning: the program exited without waiting for its GPU work, which is left unfinished");
+    }
+  }
+}
+
+// Runs after the destructors of the program and of every library that uses this one.
+[[gnu::destructor]] void finishRun() {
+  letWorkFinish();
+  if (Runtime* runtime = ownRuntime(); runtime && runtime->stats()) printMessage(runtime->stats()->table());
+  applyExitStatus();
+}
+
+}  // namespace
+
+void watchForExit(Runtime& runtime) {
+  watchedProcess = getpid();
+  watched = &runtime;
+  std::atexit(letWorkFinish);
+}
+
+}  // namespace wavetank::runtime

@@ -1,0 +1,19 @@
+// Copies and fills.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "runtime/command.h"
+#include "runtime/export.h"
+
+namespace wavetank::runtime {
+
+// The bytes from the first of a box, which is not empty, to its last. Nothing if that overflows.
+WAVETANK_EXPORT std::optional<size_t> spanOf(const Region& region, const Extent& extent);
+
+// Large ones are shared between up to `threads` threads.
+void copy(const CopyCommand& command, uint32_t threads);
+void fill(const FillCommand& command, uint32_t threads);
+
+}  // namespace wavetank::runtime

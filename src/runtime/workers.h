@@ -1,0 +1,44 @@
+// Threads for the runtime's own work, and brief spinning before a thread sleeps.
+#pragma once
+
+#include <immintrin.h>
+
+#include <chrono>
+#include <functional>
+
+namespace wavetank::runtime {
+
+// Runs the job at once on a thread of its own: an idle one, or else a new one. Such a thread has a large
+// stack and the default floating-point environment, and leaves asynchronous signals to the program.
+void runOnWorker(std::function<void()> job);
+
+// Leave to spin. It is refused unless another CPU is left for the thread that is awaited.
+class SpinPermit {
+ public:
+  SpinPermit();
+  ~SpinPermit();
+  SpinPermit(const SpinPermit&) = delete;
+  SpinPermit& operator=(const SpinPermit&) = delete;
+
+  explicit operator bool() const { return granted_; }
+
+ private:
+  bool granted_;
+};
+
+// Whether `ready` came true within about the time that sleeping and being woken would cost.
+template <class Predicate>
+bool spinUntil(Predicate ready) {
+  constexpr std::chrono::microseconds kSpinTime{50};
+  if (ready()) return true;
+  const SpinPermit permit;
+  if (!permit) return false;
+  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+  while (!ready()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    _mm_pause();
+  }
+  return true;
+}
+
+}  // namespace wavetank::runtime
