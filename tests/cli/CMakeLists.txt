@@ -1,0 +1,47 @@
+find_package(nlohmann_json REQUIRED)
+
+foreach(abi 5 6 7)
+  add_library(decoy-${abi} SHARED decoy.cpp)
+  set_target_properties(decoy-${abi} PROPERTIES OUTPUT_NAME amdhip64 SOVERSION ${abi} LIBRARY_OUTPUT_DIRECTORY decoy-${abi})
+  target_link_options(decoy-${abi} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/decoy.map")
+endforeach()
+
+function(probe name)
+  cmake_parse_arguments(PARSE_ARGV 1 probe "" "SOURCE" "LINK;FLAGS")
+  add_executable(${name} ${probe_SOURCE})
+  target_compile_options(${name} PRIVATE ${probe_FLAGS})
+  target_link_libraries(${name} PRIVATE ${probe_FLAGS} ${probe_LINK})
+endfunction()
+
+set(rpath -Wl,--disable-new-dtags)
+set(runpath -Wl,--enable-new-dtags)
+foreach(tag rpath runpath)
+  probe(linked-${tag} SOURCE linked_probe.cpp LINK ${${tag}} decoy-5)
+  probe(dlopen-${tag} SOURCE dlopen_probe.cpp LINK ${${tag}})
+  set_target_properties(dlopen-${tag} PROPERTIES BUILD_RPATH "${CMAKE_CURRENT_BINARY_DIR}/decoy-5")
+endforeach()
+foreach(sanitizer address leak thread)
+  probe(linked-${sanitizer} SOURCE linked_probe.cpp LINK ${rpath} decoy-5 FLAGS -fsanitize=${sanitizer})
+endforeach()
+probe(linked-installed SOURCE linked_probe.cpp LINK ${AMD_HIP_LIBRARY})
+probe(linked-6 SOURCE linked_probe.cpp LINK decoy-6)
+probe(linked-7 SOURCE linked_probe.cpp LINK decoy-7)
+probe(small-stack SOURCE small_stack.cpp LINK Threads::Threads)
+
+add_library(large-tls SHARED large_tls.cpp)
+probe(linked-large-tls SOURCE linked_probe.cpp LINK -Wl,--no-as-needed large-tls decoy-5)
+
+# As a Python extension does, this finds HIP by its own RPATH after the program has started.
+add_library(plugin MODULE linked_probe.cpp)
+target_link_libraries(plugin PRIVATE ${rpath} decoy-5)
+
+wavetank_hip_program(kernels SOURCE kernels.hip GPUS gfx90a gfx1030 FLAGS -O2)
+wavetank_hip_program(kernels-gfx1030 SOURCE kernels.hip GPUS gfx1030 FLAGS -O2 --genco)
+wavetank_hip_program(mandelbrot SOURCE "${PROJECT_SOURCE_DIR}/examples/mandelbrot.hip" FLAGS -O2)
+wavetank_run_test(examples.mandelbrot COMMAND "${CMAKE_CURRENT_BINARY_DIR}/mandelbrot" ENGINES interp cpu auto)
+
+wavetank_unit_test(cli_test SOURCES command_test.cpp inspect_test.cpp search_test.cpp
+                   USES wavetank_support nlohmann_json::nlohmann_json)
+target_compile_definitions(cli_test PRIVATE
+  BUILD_FOLDER="${PROJECT_BINARY_DIR}" PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}" VERSION="${PROJECT_VERSION}"
+  ROCRAND_LIBRARY="${ROCRAND_LIBRARY}" ROCSPARSE_LIBRARY="${ROCSPARSE_LIBRARY}")
