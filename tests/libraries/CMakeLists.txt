@@ -1,7 +1,4 @@
 # These link to AMD's own libraries, as a user's program would, and `wavetank run` takes over HIP.
-find_library(AMD_HIP_LIBRARY amdhip64 REQUIRED)
-find_library(ROCRAND_LIBRARY rocrand REQUIRED)
-find_library(ROCSPARSE_LIBRARY rocsparse REQUIRED)
 
 function(library_test name library)
   add_executable(${name} ${ARGN})

@@ -1,0 +1,25 @@
+// The two parts of the benchmark.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace wavetank::bench {
+
+struct Settings {
+  int rounds = 3;
+  int repeats = 9;
+  std::string engine = "cpu";
+  std::vector<std::string> against = {"intel", "pocl"};
+  std::filesystem::path intel;
+};
+
+// Returns whether every runtime got the same results.
+bool compareKernels(const Settings& settings);
+
+void measureLatency(const Settings& settings);
+
+inline const char* verdict(bool met) { return met ? "met" : "MISSED"; }
+
+}  // namespace wavetank::bench

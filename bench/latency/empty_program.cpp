@@ -1,0 +1,2 @@
+// What a one-kernel program's time is compared with.
+int main() {}

@@ -1,0 +1,30 @@
+# Builds programs as a user would, with Debian's hipcc and AMD's libraries.
+
+find_program(HIPCC hipcc REQUIRED)
+# hipcc's own choice of linker may be too old for -fgpu-rdc and code object v5.
+find_program(HIPCC_LLD ld.lld PATHS /usr/lib/llvm-15/bin NO_DEFAULT_PATH REQUIRED)
+cmake_path(GET HIPCC_LLD PARENT_PATH HIPCC_TOOLS)
+
+find_library(AMD_HIP_LIBRARY amdhip64 REQUIRED)
+find_library(ROCRAND_LIBRARY rocrand REQUIRED)
+find_library(ROCSPARSE_LIBRARY rocsparse REQUIRED)
+
+# Builds SOURCE with hipcc into ${CMAKE_CURRENT_BINARY_DIR}/<name>, for GPUS (default gfx90a).
+function(wavetank_hip_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 hip "" "SOURCE" "GPUS;FLAGS;LIBRARIES;DEPENDS")
+  if(NOT hip_GPUS)
+    set(hip_GPUS gfx90a)
+  endif()
+  list(TRANSFORM hip_GPUS PREPEND --offload-arch=)
+  cmake_path(ABSOLUTE_PATH hip_SOURCE)
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${HIPCC}" "-B${HIPCC_TOOLS}" ${hip_GPUS} -std=c++17 "-I${PROJECT_SOURCE_DIR}/tests" ${hip_FLAGS}
+            -MD -MF "${output}.d" -MT "${output}" "${hip_SOURCE}" -o "${output}" ${hip_LIBRARIES}
+    DEPENDS "${hip_SOURCE}" ${hip_DEPENDS}
+    DEPFILE "${output}.d"
+    COMMENT "Building HIP program ${name}"
+    VERBATIM)
+  add_custom_target(hip-${name} ALL DEPENDS "${output}")
+endfunction()
