@@ -129,6 +129,10 @@ int inspect(const InspectRequest& request) {
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", request.file.string(), error.what()));
   }
+  const auto isEmpty = [](const Listing& listing) { return listing.kernels.empty(); };
+  if (!request.kernel.empty() && std::ranges::all_of(listings, isEmpty)) {
+    throw Error(fmt::format("no kernel in {} has '{}' in its name", request.file.string(), request.kernel));
+  }
   if (request.json) {
     printJson(listings);
   } else if (request.emit.empty()) {
