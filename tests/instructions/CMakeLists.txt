@@ -1,0 +1,50 @@
+# Single instructions. The rows are host code; write-row-kernels turns their text into kernels.
+add_library(
+  test_rows STATIC
+  assembly/addressing.cpp assembly/atomic_rows.cpp assembly/compare_rows.cpp assembly/float_rows.cpp
+  assembly/form.cpp assembly/integer_rows.cpp assembly/lane_rows.cpp assembly/memory_rows.cpp
+  assembly/operation.cpp assembly/packed_rows.cpp assembly/row.cpp assembly/scalar_rows.cpp)
+target_link_libraries(test_rows PUBLIC test_values fmt::fmt)
+# The tables are slow to optimise and quick to run.
+set_source_files_properties(
+  assembly/atomic_rows.cpp assembly/compare_rows.cpp assembly/float_rows.cpp assembly/integer_rows.cpp
+  assembly/lane_rows.cpp assembly/memory_rows.cpp assembly/operation.cpp assembly/packed_rows.cpp
+  assembly/scalar_rows.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(write-row-kernels assembly/write_kernels.cpp)
+target_link_libraries(write-row-kernels PRIVATE test_rows)
+add_custom_command(
+  OUTPUT rows-default.hip rows-graphics.hip
+  COMMAND write-row-kernels rows-default.hip rows-graphics.hip
+  DEPENDS write-row-kernels)
+wavetank_hip_program(rows-default.co SOURCE "${CMAKE_CURRENT_BINARY_DIR}/rows-default.hip" FLAGS --genco -O1)
+wavetank_hip_program(rows-graphics.co SOURCE "${CMAKE_CURRENT_BINARY_DIR}/rows-graphics.hip"
+                     FLAGS --genco -O1 -fgpu-flush-denormals-to-zero -fno-honor-nans -Xclang -mno-amdgpu-ieee)
+
+find_library(AMDHIP64 amdhip64 REQUIRED)
+add_executable(rows assembly/run_rows.cpp)
+target_compile_definitions(rows PRIVATE __HIP_PLATFORM_AMD__)
+target_link_libraries(rows PRIVATE test_rows "${AMDHIP64}")
+add_dependencies(rows hip-rows-default.co hip-rows-graphics.co)
+wavetank_run_test_at_each_width(instructions.rows COMMAND $<TARGET_FILE:rows>)
+add_test(NAME instructions.engines-agree
+         COMMAND "${CMAKE_COMMAND}" "-DWAVETANK=${WAVETANK_COMMAND}" "-DCACHE=${WAVETANK_TEST_CACHE}"
+                 -DROWS=$<TARGET_FILE:rows> -P "${CMAKE_CURRENT_SOURCE_DIR}/compare_engines.cmake")
+
+# C++ expressions, against the host compiler.
+function(expression_program name source)
+  wavetank_hip_program(${name} SOURCE ${source} FLAGS -fwrapv -ffp-contract=off ${ARGN}
+                       LIBRARIES "-L$<TARGET_FILE_DIR:test_values>" -ltest_values DEPENDS test_values)
+endfunction()
+
+expression_program(arithmetic-O0 arithmetic.hip -O0)
+expression_program(arithmetic-O3 arithmetic.hip -O3)
+expression_program(flushed-denormals flushed_denormals.hip -O2 -fgpu-flush-denormals-to-zero)
+expression_program(math-O0 math.hip -O0)
+expression_program(math-O2 math.hip -O2)
+foreach(name arithmetic-O3 math-O2)
+  wavetank_run_test_at_each_width(instructions.${name} COMMAND "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+endforeach()
+foreach(name arithmetic-O0 flushed-denormals math-O0)
+  wavetank_run_test(instructions.${name} COMMAND "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+endforeach()
