@@ -1,0 +1,32 @@
+// How the files that list the opcodes hand in their rows.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "isa/opcode.h"
+
+namespace wavetank::isa {
+
+struct Row {
+  uint16_t number = 0;
+  std::string_view name;
+  Signature types{};
+  uint32_t flags = 0;
+  uint32_t needs = 0;
+};
+
+struct OpcodeTable {
+  // Families that recur, such as the atomics, are listed once and added under each prefix.
+  void add(Encoding encoding, std::span<const Row> rows, std::string_view prefix = "");
+  void add(Encoding encoding, const Row& row, std::string_view prefix = "");
+
+  std::vector<Opcode> opcodes;
+};
+
+void addScalarOpcodes(OpcodeTable& table);
+void addVectorOpcodes(OpcodeTable& table);
+void addMemoryOpcodes(OpcodeTable& table);
+
+}  // namespace wavetank::isa
