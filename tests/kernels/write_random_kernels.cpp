@@ -89,10 +89,14 @@ const Patterns kAssignments = {"$U = $u",  "$U += $u", "$U ^= $u", "$U = $i", "$
                                "$L += $l", "$F = $f",  "$D = $d",  "$B = $b"};
 const Patterns kStores = {"in.slot($k) = $U", "in.slot($u) += $U", "words[$u % 6] = $U",
                           "bytes[$u % 11] = u8($U)"};
+const Patterns kExchanges = {"$U += in.throughLds($U, $i)", "$U = in.throughLds($u, $u)",
+                             "$U += in.shuffle($U, $i)",    "$U ^= in.shuffle($u, $u)",
+                             "$s += in.firstLane($u)",      "$L += in.ballot($b)",
+                             "$B = in.ballot($b) == 0"};
 
 class Generator {
  public:
-  explicit Generator(uint64_t seed) : random_(seed) {}
+  explicit Generator(uint64_t seed) : random_(seed), cooperates_(seed % 3 == 0) {}
 
   std::string body() {
     std::string text =
@@ -211,7 +215,15 @@ class Generator {
                        kept, body);
   }
 
+  // Only where all work-items are together: outside any branch, or in a loop that all go round alike.
+  std::string exchange() {
+    const std::string text = expand(random_.pick(kExchanges), {}) + ";\n";
+    if (!random_.oneIn(3)) return text;
+    return "for (u32 round = 0; round < in.group % 4; ++round) {\n" + text + block({}) + "}\n";
+  }
+
   std::string statement(Scope scope) {
+    if (cooperates_ && scope.nesting == 0 && random_.oneIn(3)) return exchange();
     const bool mayNest = --statementsLeft_ > 0 && scope.nesting < kMostNesting;
     const uint32_t choice = random_.below(20);
     if (mayNest && choice < 4) return branch(scope);
@@ -219,13 +231,14 @@ class Generator {
     if (mayNest && choice == 7) return selection(scope);
     if (choice >= 8 && choice < 11 && scope.loops > 0)
       return decision(choice == 8 ? "if ($b) continue;\n" : "if ($b) break;\n");
-    if (choice == 11 && scope.nesting > 1) return decision("if ($b) return $U + $s;\n");
+    if (choice == 11 && scope.nesting > 1 && !cooperates_) return decision("if ($b) return $U + $s;\n");
     if (choice >= 12 && choice < 14) return expand("$s += $u;\n", {2, true});
     if (choice >= 14 && choice < 16 && scope.mayStore) return expand(random_.pick(kStores), {}) + ";\n";
     return expand(random_.pick(kAssignments), {}) + ";\n";
   }
 
   Random random_;
+  bool cooperates_;  // work-items exchange values, so none returns early
   int statementsLeft_ = 0;
 };
 
