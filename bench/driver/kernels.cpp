@@ -63,8 +63,9 @@ std::optional<Command> findPocl() {
 
 // wavetank comes first.
 std::vector<Runtime> findRuntimes(const Settings& settings) {
-  const Command own{{WAVETANK_COMMAND, "run", "--engine", settings.engine, "--cache-dir",
-                     BENCH_PROGRAMS "/cache", BENCH_PROGRAMS "/kernels-hip"},
+  const std::string cache = BENCH_PROGRAMS "/cache";
+  const std::string program = BENCH_PROGRAMS "/kernels-hip";
+  const Command own{{WAVETANK_COMMAND, "run", "--engine", settings.engine, "--cache-dir", cache, program},
                     {}};
   std::vector<Runtime> runtimes = {{"wavetank", own, {}}};
   for (const std::string& name : settings.against) {

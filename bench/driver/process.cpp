@@ -16,6 +16,7 @@ namespace wavetank::bench {
 
 Measurement measure(Command command) {
   std::vector<char*> arguments;
+  arguments.reserve(command.arguments.size() + 1);
   for (std::string& argument : command.arguments) arguments.push_back(argument.data());
   arguments.push_back(nullptr);
   // Not a pipe, which would have to be drained while the clock runs.

@@ -36,7 +36,8 @@ long systemCall(long number, long a, long b, long c, long d, long e, long f) {
 std::string_view takeField(std::string_view& text, char separator) {
   size_t length = 0;
   while (length < text.size() && text[length] != separator) ++length;
-  const std::string_view field(text.data(), length);
+  std::string_view field = text;
+  field.remove_suffix(text.size() - length);
   text.remove_prefix(length < text.size() ? length + 1 : length);
   return field;
 }
