@@ -85,7 +85,7 @@ class Engine {
 };
 
 // Starts no thread and no process until a launch needs one.
-std::unique_ptr<Engine> makeCpuEngine(Settings settings);
+std::unique_ptr<Engine> makeCpuEngine(const Settings& settings);
 
 // The vector extension that compiled kernels would use here ("avx512", "avx2"), or empty if the host has
 // neither and only the interpreter can serve.

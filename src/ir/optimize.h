@@ -15,7 +15,7 @@ struct Assumptions {
 // - Blocks are in reverse postorder, and no edge from a Branch leads to a block with phis.
 // - Every node is used, knows whether it varies, and stands in a block after its operands. Const nodes
 //   alone stand in none, and there is no Undef or Active.
-// - The Parts of a Load directly follow it.
+// - Nodes are numbered in the order in which they stand. The Parts of a Load directly follow it.
 // - Every loop that may be waiting for another wave holds a Yield.
 void optimize(Function& function, const Assumptions& assumptions = {});
 

@@ -1,0 +1,20 @@
+// Turns a wave's bad access into a return value. Any other crash goes to the program's own handler.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "engine/engine.h"
+
+namespace wavetank::engine {
+
+// Puts our handlers in front, again if the program has set its own since.
+void installFaultHandlers();
+
+// Runs `work`. While `armed` is set, a fault abandons it without unwinding, so it must then hold nothing.
+std::optional<Fault> catchFaults(const volatile bool& armed, const std::function<void()>& work);
+
+[[noreturn]] void raisePrivateFault(uint32_t address);
+
+}  // namespace wavetank::engine

@@ -1,0 +1,61 @@
+#include "engine/jit/disk_cache.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace wavetank::engine::jit {
+namespace {
+
+constexpr off_t kLargestEntry = off_t{1} << 30;
+
+// It covers the key too, so that an entry under another's name is damaged.
+std::string sealOf(const std::string& key, std::string_view contents) {
+  return hashOf(key + hashOf(contents));
+}
+
+}  // namespace
+
+std::string hashOf(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+std::optional<std::string> DiskCache::read(const std::string& key) const {
+  if (folder_.empty()) return std::nullopt;
+  const int file = open((folder_ / key).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return std::nullopt;
+  struct stat status{};
+  const bool trusted = fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
+                       (status.st_mode & (S_IWGRP | S_IWOTH)) == 0 && status.st_size <= kLargestEntry;
+  std::string entry(trusted ? status.st_size : 0, '\0');
+  const bool whole = ::read(file, entry.data(), entry.size()) == std::ssize(entry);
+  close(file);
+  const size_t sealSize = key.size();
+  if (!whole || entry.size() < sealSize) return std::nullopt;
+  std::string contents = entry.substr(sealSize);
+  return entry.starts_with(sealOf(key, contents)) ? std::optional(std::move(contents)) : std::nullopt;
+}
+
+void DiskCache::write(const std::string& key, std::string_view contents) const {
+  if (folder_.empty()) return;
+  std::error_code ignored;
+  std::filesystem::create_directories(folder_.parent_path(), ignored);
+  mkdir(folder_.c_str(), S_IRWXU);
+  // Readers see the whole entry or none of it.
+  std::string draft = (folder_ / "draft-XXXXXX").string();
+  const int file = mkostemp(draft.data(), O_CLOEXEC);
+  if (file < 0) return;
+  const std::string entry = sealOf(key, contents).append(contents);
+  const bool whole = ::write(file, entry.data(), entry.size()) == std::ssize(entry);
+  if (close(file) != 0 || !whole || rename(draft.c_str(), (folder_ / key).c_str()) != 0)
+    unlink(draft.c_str());
+}
+
+}  // namespace wavetank::engine::jit

@@ -1,0 +1,28 @@
+// Compiled code on disk, named by a hash of all that went into it. Trouble here only costs time.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace wavetank::engine::jit {
+
+// 128 bits, in hexadecimal.
+std::string hashOf(std::string_view bytes);
+
+// Safe for many threads and processes at once.
+class DiskCache {
+ public:
+  // An empty path keeps nothing.
+  explicit DiskCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  // Nothing if the entry is missing, damaged, or could have been written by another user.
+  std::optional<std::string> read(const std::string& key) const;
+  void write(const std::string& key, std::string_view contents) const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace wavetank::engine::jit

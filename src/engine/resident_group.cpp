@@ -1,0 +1,130 @@
+#include "engine/resident_group.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "engine/memory.h"
+#include "support/error.h"
+
+namespace wavetank::engine {
+namespace {
+
+// Hands out LDS from the middle of a mapping so wide that no 32-bit offset leaves it.
+class LocalMemories {
+ public:
+  static LocalMemories& instance() {
+    // Threads may still be running kernels when static objects are destroyed.
+    static auto* memories = new LocalMemories;
+    return *memories;
+  }
+
+  std::byte* take() {
+    const std::lock_guard lock(mutex_);
+    if (unused_.empty()) {
+      const Mapping& mapping = mappings_.emplace_back(2 * kMargin + kEachMapping * kSpacing);
+      for (size_t i = kEachMapping; i-- > 0;) unused_.push_back(mapping.data() + kMargin + i * kSpacing);
+    }
+    std::byte* memory = unused_.back();
+    unused_.pop_back();
+    return memory;
+  }
+
+  void giveBack(std::byte* memory) {
+    const std::lock_guard lock(mutex_);
+    unused_.push_back(memory);
+  }
+
+ private:
+  static constexpr size_t kMargin = (size_t{1} << 31U) + (size_t{1} << 20U);
+  static constexpr size_t kSpacing = size_t{1} << 19U;  // a stray store should miss the other groups too
+  static constexpr size_t kEachMapping = 1024;
+
+  std::mutex mutex_;
+  std::vector<Mapping> mappings_;
+  std::vector<std::byte*> unused_;
+};
+
+}  // namespace
+
+void ResidentGroup::WaveState::growFrame(uint32_t bytes) {
+  constexpr uint32_t kGranule = 1024;
+  frameCapacity = (bytes + kGranule - 1) / kGranule * kGranule;
+  frame.reset(static_cast<std::byte*>(std::aligned_alloc(64, frameCapacity)));
+  if (frame == nullptr) fatal("out of memory for a wave's values");
+  wave.frame = frame.get();
+  std::fill_n(wave.frame, frameCapacity, std::byte{0});
+}
+
+ResidentGroup::ResidentGroup() {
+  group_.local = LocalMemories::instance().take();
+  group_.services = kServices;
+  for (uint32_t i = 0; i < waves_.size(); i++) {
+    waves_[i].wave.group = &group_;
+    waves_[i].wave.index = i;
+  }
+}
+
+ResidentGroup::~ResidentGroup() { LocalMemories::instance().giveBack(group_.local); }
+
+void ResidentGroup::prepare(const Launch& launch, uint64_t number) {
+  if (std::exchange(launchNumber_, number) == number) return;
+  group_.arguments = launch.arguments;
+  group_.dispatchPacket = launch.dispatchPacket;
+  group_.queue = launch.queue;
+  group_.dispatchId = launch.dispatchId;
+  group_.imageBase = launch.imageBase;
+  group_.launch = &launch;
+  // Hardware hands out scratch in units of 16 bytes a lane.
+  group_.privateBytes = (launch.privateBytes + 15) & ~15U;
+
+  const size_t count =
+      (launch.groupSize[0] * launch.groupSize[1] * launch.groupSize[2] + ir::kWaveSize - 1) / ir::kWaveSize;
+  const size_t eachWave = sizeof(ir::Registers) + size_t{group_.privateBytes} * ir::kWaveSize;
+  if (stacks_.size() < count * eachWave) stacks_ = Mapping(count * eachWave);
+  for (size_t i = 0; i < count; i++) {
+    waves_[i].wave.registers = reinterpret_cast<ir::Registers*>(stacks_.data() + i * eachWave);
+    waves_[i].wave.privateMemory = stacks_.data() + i * eachWave + sizeof(ir::Registers);
+  }
+}
+
+void ResidentGroup::start(std::array<uint32_t, 3> id, Routine& entry, const jit::CompiledCode* code) {
+  const Launch& launch = *group_.launch;
+  std::array<uint32_t, 3> size{};
+  bool resized = false;
+  for (size_t axis = 0; axis < size.size(); axis++) {
+    group_.id[axis] = id[axis];
+    size[axis] = std::min(launch.groupSize[axis], launch.gridSize[axis] - id[axis] * launch.groupSize[axis]);
+    resized |= size[axis] != size_[axis];
+  }
+  if (resized) numberLanes(size);
+  for (size_t i = 0; i < group_.waveCount; i++) {
+    waves_[i].enter(entry, code);
+    waves_[i].wave.budget = kWaveBudget;
+  }
+  runnable = (1U << group_.waveCount) - 1;
+  atBarrier = 0;
+}
+
+void ResidentGroup::numberLanes(std::array<uint32_t, 3> size) {
+  size_ = size;
+  const uint32_t items = size[0] * size[1] * size[2];
+  group_.waveCount = (items + ir::kWaveSize - 1) / ir::kWaveSize;
+  localIds_.resize(group_.waveCount);
+  // Lanes past the last work-item count on, so that every row keeps its pattern.
+  std::array<uint32_t, 3> id{};
+  for (uint32_t i = 0; i < group_.waveCount; i++) {
+    for (uint32_t lane = 0; lane < ir::kWaveSize; lane++) {
+      for (size_t axis = 0; axis < id.size(); axis++) localIds_[i].byAxis[axis][lane] = id[axis];
+      if (++id[0] < size[0]) continue;
+      id[0] = 0;
+      if (++id[1] < size[1]) continue;
+      id[1] = 0;
+      id[2] = (id[2] + 1) % size[2];
+    }
+    waves_[i].wave.localIds = &localIds_[i];
+    waves_[i].wave.liveLanes =
+        UINT64_MAX >> (ir::kWaveSize - std::min(items - i * ir::kWaveSize, ir::kWaveSize));
+  }
+}
+
+}  // namespace wavetank::engine

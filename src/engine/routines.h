@@ -1,0 +1,76 @@
+// A kernel's functions, each optimised once and then interpreted or compiled.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "engine/engine.h"
+#include "engine/interp/bytecode.h"
+#include "engine/jit/jit.h"
+
+namespace wavetank::engine {
+
+// What the entry function may assume about every group of a launch.
+struct GroupShape {
+  bool fullWaves = false;
+  bool flat = false;
+  uint32_t rowLanes = 1;  // as in jit::Request
+
+  static GroupShape of(const Launch& launch);
+  auto operator<=>(const GroupShape&) const = default;
+};
+
+struct Routine {
+  ir::FunctionKey key;
+  std::vector<ir::Trap> traps;
+  bool polls = false;  // whether its waves are likely to wait for others
+
+  // A wave that enters the routine takes the compiled code if it is there by then.
+  std::atomic<const jit::CompiledCode*> compiled = nullptr;
+  interp::Bytecode bytecode;
+
+  std::string request;                 // until it is sent
+  std::atomic<int64_t> stepsUntilHot;  // the request goes when this passes 0
+};
+
+// Safe for many threads. Throws Error where a forced engine cannot serve.
+class Routines {
+ public:
+  Routines(std::string name, std::unique_ptr<ir::Program> program, Mode mode, jit::Jit& jit);
+
+  Routine& entry(GroupShape shape);
+  Routine& at(uint64_t address, const ir::Registers& registers);
+
+  // Counts interpreted steps, and has the routine compiled once that looks worth while.
+  void charge(Routine& routine, uint64_t steps);
+
+ private:
+  struct Slot {
+    std::mutex mutex;
+    bool isMade = false;
+    Routine routine;
+  };
+
+  template <class Key, class Make>
+  Routine& findOrMake(std::map<Key, Slot>& slots, const Key& key, Make make);
+  void prepare(Routine& routine, ir::Function function, GroupShape shape);
+
+  // Shared with the Jit's thread, which may outlast the kernel.
+  struct Store {
+    std::map<GroupShape, Slot> entries;
+    std::map<ir::FunctionKey, Slot> others;
+  };
+
+  std::string name_;
+  std::unique_ptr<ir::Program> program_;
+  Mode mode_;
+  jit::Jit& jit_;
+  std::mutex mutex_;
+  std::shared_ptr<Store> store_ = std::make_shared<Store>();
+  std::array<std::atomic<Routine*>, 512> recent_{};  // by a hash of the address, to spare Jumps the lock
+};
+
+}  // namespace wavetank::engine
