@@ -1,5 +1,1 @@
-if(NOT TARGET wavetank_core)
-  return()
-endif()
-
 add_subdirectory(hip)

@@ -1,7 +1,3 @@
-if(NOT TARGET wavetank_engine OR NOT TARGET wavetank_lift)
-  return()
-endif()
-
 wavetank_layer(runtime
   SOURCES arena.cpp device.cpp dispatch.cpp execute.cpp fault.cpp findings.cpp gpu.cpp host_memory.cpp
           hostcall.cpp kernel.cpp memory.cpp module.cpp printf_format.cpp queue.cpp runtime.cpp shutdown.cpp

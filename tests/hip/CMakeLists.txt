@@ -1,0 +1,36 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME hip.abi COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/compare_abi.py"
+  "${CMAKE_CXX_COMPILER}" "${PROJECT_SOURCE_DIR}/src" $<TARGET_FILE:wavetank_core> $<TARGET_FILE:wavetank_hip5>
+  "${AMD_HIP_LIBRARY}")
+
+# Calls to the API, from an ordinary C++ program.
+set(v5 -mcode-object-version=5)
+wavetank_hip_program(libkernels.so SOURCE programs/kernels.hip FLAGS -O2 -shared -fPIC -Wl,-soname,libkernels.so)
+wavetank_hip_program(module_v4_bundle SOURCE programs/module.hip GPUS gfx906 gfx90a FLAGS -O2 --genco)
+wavetank_hip_program(module_v5_bare SOURCE programs/module.hip FLAGS -O2 --genco --no-gpu-bundle-output ${v5})
+wavetank_hip_program(module_other_gpus SOURCE programs/module.hip GPUS gfx1030 gfx90a:xnack+ FLAGS -O2 --genco)
+
+add_executable(hip_api_test
+  copy_test.cpp device_test.cpp launch_test.cpp memory_test.cpp module_test.cpp stream_test.cpp)
+target_include_directories(hip_api_test PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+target_compile_definitions(hip_api_test PRIVATE __HIP_PLATFORM_AMD__ PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_options(hip_api_test PRIVATE -O0)
+target_link_libraries(hip_api_test PRIVATE
+  "${CMAKE_CURRENT_BINARY_DIR}/libkernels.so" wavetank_hip5 GTest::gmock GTest::gtest_main)
+add_dependencies(hip_api_test hip-libkernels.so hip-module_v4_bundle hip-module_v5_bare hip-module_other_gpus)
+wavetank_run_test(hip.api COMMAND $<TARGET_FILE:hip_api_test> ENGINES interp cpu auto)
+
+# Device code that is linked across files.
+set(second "${CMAKE_CURRENT_SOURCE_DIR}/programs/linked_second.hip")
+wavetank_hip_program(linked SOURCE programs/linked_first.hip FLAGS -O2 -fgpu-rdc "${second}" DEPENDS "${second}")
+wavetank_run_test(hip.linked COMMAND "${CMAKE_CURRENT_BINARY_DIR}/linked")
+
+# Whole runs.
+wavetank_hip_program(scenarios SOURCE programs/scenarios.hip FLAGS -O2 -g)
+wavetank_hip_program(scenarios-v5-O0 SOURCE programs/scenarios.hip FLAGS -O0 -g ${v5})
+wavetank_hip_program(scenarios-plain SOURCE programs/scenarios.hip FLAGS -O1)
+wavetank_hip_program(scenarios-other-gpus SOURCE programs/scenarios.hip GPUS gfx906 FLAGS -O1)
+wavetank_hip_program(plugin.so SOURCE programs/plugin.hip FLAGS -O2 -shared -fPIC)
+wavetank_unit_test(hip_process_test SOURCES process_test.cpp USES wavetank_support)
+target_compile_definitions(hip_process_test PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+  PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}" SCENARIOS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/programs/scenarios.hip")
