@@ -10,9 +10,6 @@ target_link_options(wavetank-redirect PRIVATE -nostdlib -fno-sanitize=all LINKER
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/redirect/exports.map")
 set_target_properties(wavetank-redirect PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${WAVETANK_LIB_DIR}")
 
-if(NOT TARGET wavetank_engine OR NOT TARGET wavetank_lift)
-  return()
-endif()
 add_executable(wavetank_cli doctor.cpp inspect.cpp main.cpp run.cpp survey.cpp)
 target_compile_definitions(wavetank_cli PRIVATE WAVETANK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(wavetank_cli PRIVATE wavetank_engine wavetank_lift CLI11::CLI11 nlohmann_json::nlohmann_json)
