@@ -131,7 +131,7 @@ class Decoder {
     out_.dst = operand(field(16, 7), types().dst);
     out_.src[0] = operand(field(16, 7), types().src[0]);
     out_.src[1] = operand(has(kLiteral1) ? uint32_t{kLiteral} : field(16, 7), types().src[1]);
-    return out_.src[0] || out_.immediate == 0;
+    return true;
   }
 
   bool shortVector() {

@@ -32,7 +32,9 @@ std::string scalarRegister(uint32_t code, uint32_t count) {
 std::string inlineConstant(const Operand& operand) {
   constexpr std::array kFloats{"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"};
   if (operand.isInlineInteger()) return std::to_string(operand.inlineInteger());
-  const bool isDouble = registerCount(operand.type) == 2 && operand.type != PkF32;
+  // llvm-objdump shows the half's bits here, though the hardware supplies the float's.
+if (operand.type == U16 || operand.type == I16) return fmt::format("{:#x}", *constantBits({operand.code, F16}, 0));
+const bool isDouble = registerCount(operand.type) == 2 && operand.type != PkF32;
   return operand.code == kLastFloat && isDouble ? "0.15915494309189532" : kFloats[operand.code - kFirstFloat];
 }
 
@@ -146,6 +148,9 @@ class Printer {
     text_ = opcode_.name + (isBare ? "" : kSuffixes[static_cast<size_t>(in_.form)]);
     if (opcode_.has(kNameOnly)) return text_;
     switch (opcode_.encoding) {
+      case Encoding::Sopp:
+        in_.src[0] ? add(in_.src[0]) : flag(in_.immediate != 0, std::to_string(in_.immediate));
+        break;
       case Encoding::Smem: smem(); break;
       case Encoding::Ds: ds(); break;
       case Encoding::Flat:

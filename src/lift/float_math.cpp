@@ -14,6 +14,7 @@ namespace {
 constexpr std::array kExp2{0.693147182F,   0.240226477F,   0.0555035956F,
                            0.00961849932F, 0.00133909716F, 0.000153293309F};
 // log2(1 + x) / x - kLog2OfE, for 1 + x between sqrt(1/2) and sqrt(2)
+constexpr float kSqrtOfHalf = 0.707106769F;
 constexpr float kLog2OfE = 1.44269502F;
 constexpr std::array kLog2{1.92596299e-08F, -0.721347332F, 0.480898172F,  -0.360698581F, 0.288573414F,
                            -0.239572257F,   0.20444873F,   -0.191303566F, 0.187304601F,  -0.11075829F};
@@ -106,7 +107,7 @@ Expr exp2(Expr x) {
 }
 
 Expr log2(Expr x) {
-  const Expr exponent = shiftRightSigned(x - x.withNumber(std::sqrt(0.5)), 23);
+  const Expr exponent = shiftRightSigned(x - x.withNumber(kSqrtOfHalf), 23);
   const Expr f = fsub(x - (exponent << 23), x.withNumber(1));
   const Expr ofMantissa = fma(f, x.withNumber(kLog2OfE), fmul(f, polynomial(f, kLog2)));
   const Expr logarithm = fadd(apply(Op::SignedToFloat, exponent), ofMantissa);

@@ -130,7 +130,7 @@ class Program final : public ir::Program {
 
  private:
   void lift(ir::Builder& builder, uint64_t address, Start start) const {
-    const Routine routine = discover(code_, address, Calls::EndTheRoutine);
+    const Routine routine = discover(code_, address, Reach::OneFunction);
     Wave(builder, routine, std::move(start)).run();
   }
 

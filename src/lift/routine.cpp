@@ -13,7 +13,7 @@ using isa::Instruction;
 
 class Explorer {
  public:
-  Explorer(const Code& code, Calls calls, Routine& routine) : code_(code), calls_(calls), routine_(routine) {}
+  Explorer(const Code& code, Reach reach, Routine& routine) : code_(code), reach_(reach), routine_(routine) {}
 
   void run() {
     pending_.insert(routine_.start);
@@ -27,7 +27,7 @@ class Explorer {
   }
 
  private:
-  void reach(uint64_t address) {
+  void visit(uint64_t address) {
     routine_.startIsBranchTarget |= address == routine_.start;
     if (!routine_.blocks.contains(address)) pending_.insert(address);
   }
@@ -63,26 +63,29 @@ class Explorer {
       const Instruction instruction = isa::decode(*code_.gpu, bytes);
       if (!canRun(instruction)) {
         block.refused = instruction;
+        // After an undecodable word, it is not known where the next instruction starts.
+        const bool hasNext = instruction.opcode != nullptr && bytes.size() > instruction.size;
+        if (reach_ == Reach::Everything && hasNext && goesOn(instruction)) visit(address + instruction.size);
         return;
       }
       block.instructions.push_back(instruction);
       const Semantics& semantics = *semanticsOf(*instruction.opcode);
       usesIndexing_ |= semantics.role == Role::StartsIndexing;
       routine_.setsMode |= semantics.role == Role::SetsMode;
-      if (instruction.opcode->has(isa::kBranches)) reach(instruction.target(address));
+      if (instruction.opcode->has(isa::kBranches)) visit(instruction.target(address));
       if (!goesOn(instruction)) return;
       address += instruction.size;
       bytes = bytes.subspan(instruction.size);
       if (!bytes.empty() && (address >= limit || instruction.opcode->has(isa::kBranches))) {
         block.next = address;
-        reach(address);
+        visit(address);
         return;
       }
     }
   }
 
   bool goesOn(const Instruction& instruction) const {
-    if (instruction.opcode->has(isa::kCalls)) return calls_ == Calls::Return;
+    if (instruction.opcode->has(isa::kCalls)) return reach_ == Reach::Everything;
     return !instruction.opcode->has(isa::kStops) || isDebugTrap(instruction);
   }
 
@@ -103,7 +106,7 @@ class Explorer {
   }
 
   const Code& code_;
-  Calls calls_;
+  Reach reach_;
   Routine& routine_;
   std::set<uint64_t> pending_;
   bool usesIndexing_ = false;
@@ -125,10 +128,10 @@ Code codeOf(const isa::CodeObject& object) {
   return {&isa::gpuNamed(object.gpu()), toEndOfFunction};
 }
 
-Routine discover(const Code& code, uint64_t start, Calls calls) {
+Routine discover(const Code& code, uint64_t start, Reach reach) {
   Routine routine;
   routine.start = start;
-  Explorer(code, calls, routine).run();
+  Explorer(code, reach, routine).run();
   return routine;
 }
 

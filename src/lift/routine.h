@@ -27,7 +27,10 @@ struct CodeBlock {
   std::optional<uint64_t> next;             // where it goes on, unless it stops or its function ends
 };
 
-enum class Calls : uint8_t { EndTheRoutine, Return };
+enum class Reach : uint8_t {
+  OneFunction,  // of the IR: stops at calls, and where a wave would be stopped
+  Everything,   // also goes on after calls and after refused instructions
+};
 
 struct Routine {
   uint64_t start = 0;
@@ -36,6 +39,6 @@ struct Routine {
   bool setsMode = false;
 };
 
-Routine discover(const Code& code, uint64_t start, Calls calls);
+Routine discover(const Code& code, uint64_t start, Reach reach);
 
 }  // namespace wavetank::lift

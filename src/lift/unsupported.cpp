@@ -102,7 +102,7 @@ class CallGraph {
   // An address of data has no code, and so nothing unsupported.
   const Summary& summaryOf(uint64_t address) {
     const auto [found, isNew] = summaries_.try_emplace(address);
-    if (isNew) found->second = Scanner().scan(discover(code_, address, Calls::Return));
+    if (isNew) found->second = Scanner().scan(discover(code_, address, Reach::Everything));
     return found->second;
   }
 
