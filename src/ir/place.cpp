@@ -1,6 +1,7 @@
 // Gives each floating node a block and a position, after Click, "Global Code Motion, Global Value
 // Numbering": as late as its users allow, but outside every loop that it need not be in.
 #include <algorithm>
+#include <utility>
 
 #include "ir/cfg.h"
 #include "ir/passes.h"
@@ -79,12 +80,17 @@ class Placer {
       return f_[value].op == Op::WriteRegister || f_[value].op == Op::WriteLaneRegister;
     };
     auto next = floating.begin();
+    bool sweptLeaves = false;
     for (const Value value : pinned_) {
       if (isPlainLoad(value)) continue;
       // Registers are read before any is written.
       const bool last = has(f_[value].op, kEnds) || writesRegister(value);
       for (; next != floating.end() && (last || f_[*next].pc <= f_[value].pc); ++next) {
         if (!f_[*next].args.empty() || last) emit(*next);
+      }
+      // A leaf that was passed over may have all its users in other blocks.
+      if (last && !std::exchange(sweptLeaves, true)) {
+        for (const Value leaf : floating) emit(leaf);
       }
       emit(value);
     }

@@ -33,8 +33,9 @@ std::string inlineConstant(const Operand& operand) {
   constexpr std::array kFloats{"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"};
   if (operand.isInlineInteger()) return std::to_string(operand.inlineInteger());
   // llvm-objdump shows the half's bits here, though the hardware supplies the float's.
-if (operand.type == U16 || operand.type == I16) return fmt::format("{:#x}", *constantBits({operand.code, F16}, 0));
-const bool isDouble = registerCount(operand.type) == 2 && operand.type != PkF32;
+  if (operand.type == U16 || operand.type == I16)
+    return fmt::format("{:#x}", *constantBits({operand.code, F16}, 0));
+  const bool isDouble = registerCount(operand.type) == 2 && operand.type != PkF32;
   return operand.code == kLastFloat && isDouble ? "0.15915494309189532" : kFloats[operand.code - kFirstFloat];
 }
 
