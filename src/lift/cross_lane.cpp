@@ -12,18 +12,18 @@ using isa::Instruction;
 constexpr int32_t kQuadSwizzle = 0x8000;
 constexpr int32_t kSpecialSwizzle = 0xc000;
 
-Expr allLanes(Wave& wave, const isa::Operand& operand) {
-  return operand.isVector() ? wave.get(operand.code) : wave.read(operand);
+Expr fromLane(Wave& wave, const isa::Operand& operand, Expr lane) {
+  return operand.isVector() ? apply(Op::ReadLane, wave.get(operand.code), lane) : wave.read(operand);
 }
 
 void readLane(Wave& wave, const Instruction& in) {
-  wave.write(in.dst, apply(Op::ReadLane, allLanes(wave, in.src[0]), wave.read(in.src[1])));
+  wave.write(in.dst, fromLane(wave, in.src[0], wave.read(in.src[1])));
 }
 
 // With no lane active the count is 64, which is lane 0.
 void readFirstLane(Wave& wave, const Instruction& in) {
   const Expr lane = low(apply(Op::TrailingZeros, wave.execBits()));
-  wave.write(in.dst, apply(Op::ReadLane, allLanes(wave, in.src[0]), lane));
+  wave.write(in.dst, fromLane(wave, in.src[0], lane));
 }
 
 void writeLane(Wave& wave, const Instruction& in) {
