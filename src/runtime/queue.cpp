@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "runtime/execute.h"
-#include "runtime/workers.h"
 #include "support/error.h"
 
 namespace wavetank::runtime {
@@ -42,6 +41,7 @@ Point Queue::submit(Command command) {
     backlog_.push_back({number, std::move(command)});
     const bool needsWorker = !std::exchange(draining_, true);
     lock.unlock();
+    submitterCpu_.note();
     posted_.fetch_add(1, std::memory_order_release);
     if (needsWorker) runOnWorker([self = shared_from_this()] { self->drain(); });
   }
@@ -66,7 +66,7 @@ void Queue::throttle() {
 }
 
 void Queue::wait(uint64_t count) {
-  if (spinUntil([&] { return reached(count); })) return;
+  if (spinUntil([&] { return reached(count); }, workerCpu_)) return;
   waitUntil(count, std::chrono::steady_clock::time_point::max());
 }
 
@@ -90,6 +90,7 @@ void Queue::drain() {
     while (!batch.empty()) {
       const uint64_t number = batch.front().number;
       wait(number - 1);  // a reserved place may come before it
+      workerCpu_.note();
       drainedHere = this;
       runInTurn(number, batch.front().command);
       drainedHere = nullptr;
@@ -101,7 +102,7 @@ void Queue::drain() {
 
 // Lingers for a moment, since more work usually follows, and then lets the thread go.
 bool Queue::takeBacklog(std::deque<Entry>& batch) {
-  spinUntil([&] { return posted_.load(std::memory_order_acquire) > taken_; });
+  spinUntil([&] { return posted_.load(std::memory_order_acquire) > taken_; }, submitterCpu_);
   const std::lock_guard lock(mutex_);
   batch.swap(backlog_);
   taken_ += batch.size();

@@ -11,6 +11,7 @@
 
 #include "runtime/command.h"
 #include "runtime/export.h"
+#include "runtime/workers.h"
 
 namespace wavetank::runtime {
 
@@ -58,8 +59,10 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   void finish(uint64_t number);
 
   Device& device_;
+  alignas(64) LastCpu submitterCpu_;
+  LastCpu workerCpu_;
 
-  std::mutex mutex_;
+  alignas(64) std::mutex mutex_;
   std::deque<Entry> backlog_;
   bool draining_ = false;
   std::atomic<uint64_t> submitted_ = 0;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <immintrin.h>
+#include <sched.h>
 
+#include <atomic>
 #include <chrono>
 #include <functional>
 
@@ -26,16 +28,29 @@ class SpinPermit {
   bool granted_;
 };
 
-// Whether `ready` came true within about the time that sleeping and being woken would cost.
+// The CPU on which a thread that others wait for was last seen.
+class LastCpu {
+ public:
+  void note() {
+    if (!isHere()) cpu_.store(sched_getcpu(), std::memory_order_relaxed);
+  }
+  bool isHere() const { return cpu_.load(std::memory_order_relaxed) == sched_getcpu(); }
+
+ private:
+  std::atomic<int> cpu_ = -1;
+};
+
+// Whether `ready` came true within about the time that sleeping and being woken would cost. On a busy
+// machine the awaited thread may share this one's CPU, and then spinning would only keep it from running.
 template <class Predicate>
-bool spinUntil(Predicate ready) {
+bool spinUntil(Predicate ready, const LastCpu& awaited = {}) {
   constexpr std::chrono::microseconds kSpinTime{50};
   if (ready()) return true;
   const SpinPermit permit;
   if (!permit) return false;
   const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
   while (!ready()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
+    if (awaited.isHere() || std::chrono::steady_clock::now() > deadline) return false;
     _mm_pause();
   }
   return true;
