@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/execute.h"
+#include "runtime/futex.h"
 #include "support/error.h"
 
 namespace wavetank::runtime {
@@ -74,12 +75,14 @@ bool Queue::waitUntil(uint64_t count, std::chrono::steady_clock::time_point dead
   if (isRunningHere() && !reached(count))
     fatal(
         "a stream callback waits for its own stream, which can never finish; make no GPU calls in callbacks");
-  std::unique_lock lock(sleepMutex_);
-  return progress_.wait_until(lock, deadline, [&] {
+  while (true) {
+    const uint32_t wakes = wakes_;
+    for (uint64_t lowest = wakeAt_; count < lowest && !wakeAt_.compare_exchange_weak(lowest, count);)
+      continue;
     // Either this sees the count, or `finish` sees the request.
-    if (count < wakeAt_) wakeAt_ = count;
-    return finished_ >= count;
-  });
+    if (finished_ >= count) return true;
+    if (!sleepOn(wakes_, wakes, deadline) || reached(count)) return reached(count);
+  }
 }
 
 bool Queue::isRunningHere() const { return drainedHere == this; }
@@ -124,11 +127,9 @@ void Queue::runInTurn(uint64_t number, const Command& command) {
 void Queue::finish(uint64_t number) {
   finished_ = number;
   if (wakeAt_ > number) return;
-  {
-    const std::lock_guard lock(sleepMutex_);
-    wakeAt_ = UINT64_MAX;
-  }
-  progress_.notify_all();
+  wakeAt_ = UINT64_MAX;
+  ++wakes_;
+  wakeAll(wakes_);
 }
 
 }  // namespace wavetank::runtime

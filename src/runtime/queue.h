@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -73,8 +72,7 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
 
   alignas(64) std::atomic<uint64_t> finished_ = 0;
   std::atomic<uint64_t> wakeAt_ = UINT64_MAX;  // the lowest count that a sleeping thread waits for
-  std::mutex sleepMutex_;
-  std::condition_variable progress_;
+  std::atomic<uint32_t> wakes_ = 0;
 };
 
 }  // namespace wavetank::runtime

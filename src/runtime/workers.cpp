@@ -6,7 +6,6 @@
 
 #include <atomic>
 #include <cfenv>
-#include <condition_variable>
 #include <csignal>
 #include <memory>
 #include <mutex>
@@ -14,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/futex.h"
 #include "support/error.h"
 
 namespace wavetank::runtime {
@@ -24,7 +24,7 @@ constexpr std::chrono::seconds kIdleLife{5};
 
 struct Worker {
   std::function<void()> job;
-  std::condition_variable wake;
+  std::atomic<uint32_t> hasJob;
 };
 
 struct IdleWorkers {
@@ -43,11 +43,16 @@ IdleWorkers& idleWorkers() {
 
 bool awaitJob(const std::shared_ptr<Worker>& worker) {
   IdleWorkers& idle = idleWorkers();
+  worker->hasJob = 0;
   std::unique_lock lock(idle.mutex);
   idle.workers.push_back(worker);
-  if (worker->wake.wait_for(lock, kIdleLife, [&] { return worker->job != nullptr; })) return true;
-  std::erase(idle.workers, worker);
-  return false;
+  lock.unlock();
+  const auto deadline = std::chrono::steady_clock::now() + kIdleLife;
+  do {
+    if (worker->hasJob != 0) return true;
+  } while (sleepOn(worker->hasJob, 0, deadline));
+  lock.lock();
+  return std::erase(idle.workers, worker) == 0;  // it was given a job at the last moment
 }
 
 void* work(void* first) {
@@ -74,7 +79,7 @@ void startWorker(std::function<void()> job) {
   sigset_t previous;
   pthread_sigmask(SIG_SETMASK, &blocked, &previous);
   pthread_t thread{};
-  const int error = pthread_create(&thread, &attributes, work, new Worker{std::move(job), {}});
+  const int error = pthread_create(&thread, &attributes, work, new Worker{std::move(job), 1});
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   pthread_attr_destroy(&attributes);
   if (error != 0)
@@ -106,8 +111,9 @@ void runOnWorker(std::function<void()> job) {
   const std::shared_ptr<Worker> worker = std::move(idle.workers.back());
   idle.workers.pop_back();
   worker->job = std::move(job);
+  worker->hasJob = 1;
   lock.unlock();
-  worker->wake.notify_one();
+  wakeAll(worker->hasJob);
 }
 
 SpinPermit::SpinPermit() : granted_(spinners.fetch_add(1, std::memory_order_relaxed) < maxSpinners()) {}
