@@ -3,7 +3,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <array>
+#include <cinttypes>
+#include <cstdio>
 #include <fstream>
+#include <string>
 
 #include "runtime/align.h"
 
@@ -20,10 +24,37 @@ bool canPopulate() {
   return supported;
 }
 
+// Populating pages that are there already costs as much as copying them. For a large range it is quicker
+// to read the list of mappings, unless that is long. False means only that this way did not settle it.
+bool isListedAsAccessible(uintptr_t address, size_t size, Access access) {
+  constexpr size_t kWorthReading = size_t{4} << 20;
+  constexpr size_t kBytesWorthALine = size_t{16} << 10;
+  if (size < kWorthReading) return false;
+  const uintptr_t end = address + size;
+  std::ifstream maps("/proc/self/maps");
+  std::string line;
+  for (size_t lines = size / kBytesWorthALine; lines > 0 && std::getline(maps, line); --lines) {
+    uintptr_t low = 0;
+    uintptr_t high = 0;
+    uint64_t inode = 0;
+    std::array<char, 4> rights{};
+    if (std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %4c %*s %*s %" SCNu64, &low, &high,
+                    rights.data(), &inode) != 4)
+      return false;
+    if (high <= address) continue;
+    // A file may end before its mapping does.
+    if (low > address || inode != 0 || rights[access == Access::Write ? 1 : 0] == '-') return false;
+    if (high >= end) return true;
+    address = high;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool isAccessible(uintptr_t address, size_t size, Access access) {
   if (size > UINTPTR_MAX - address) return false;
+  if (isListedAsAccessible(address, size, access)) return true;
   const uintptr_t start = alignDown(address, kPageSize);
   const size_t length = address + size - start;
   if (!canPopulate()) return msync(pointerTo(start), length, MS_ASYNC) == 0;

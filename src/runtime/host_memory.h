@@ -10,7 +10,7 @@ namespace wavetank::runtime {
 
 enum class Access : uint8_t { Read, Write };
 
-// Whether the whole range can be touched without a fault. It commits the range's pages. Before Linux 5.14
+// Whether the whole range can be touched without a fault. It may commit the range's pages. Before Linux 5.14
 // only unmapped pages are found, not protected ones.
 WAVETANK_EXPORT bool isAccessible(uintptr_t address, size_t size, Access access);
 

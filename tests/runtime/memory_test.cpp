@@ -77,6 +77,22 @@ TEST(Memory, DescribesAnAddressByTheNearestAllocation) {
               AllOf(HasSubstr("8 bytes into"), HasSubstr("200000-byte managed"), HasSubstr("was freed")));
 }
 
+TEST(HostMemory, OneBadPageAnywhereIsFound) {
+  for (const size_t size : {4 * kPageSize, 16 * kMiB}) {
+    void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const uintptr_t start = addressOf(pages);
+    EXPECT_TRUE(isAccessible(start, size, Access::Write));
+    mprotect(pointerTo(start + size / 2), kPageSize, PROT_READ);
+    EXPECT_TRUE(isAccessible(start, size, Access::Read));
+    EXPECT_FALSE(isAccessible(start, size, Access::Write));
+    munmap(pointerTo(start + size / 2), kPageSize);
+    EXPECT_TRUE(isAccessible(start, size / 2, Access::Read));
+    EXPECT_FALSE(isAccessible(start, size / 2 + 1, Access::Read));
+    EXPECT_FALSE(isAccessible(start, SIZE_MAX, Access::Read));
+    munmap(pages, size);
+  }
+}
+
 TEST(Memory, AnAliasReachesHostMemoryThatIsProtected) {
   Memory memory({.deviceBytes = kMiB, .aliasHostMemory = true});
   for (const size_t size : {size_t{16}, kMiB}) {
