@@ -58,12 +58,13 @@ void addFloats(const std::string& name) {
                     BOTH(convert<i64>(a)), BOTH(convert<u64>(a)));
 }
 
+// The sign of a zero is open for fmin and fmax, and clang 15's round adds +0 to it.
 template <class T>
 void addExactFunctions(const std::string& name) {
   addExpressions<T>(name, BOTH(std::sqrt(a)).within({sizeof(T) == 8 ? 1U : 0U}), BOTH(std::fma(a, b, c)),
                     BOTH(std::fabs(a)), BOTH(std::copysign(a, b)), BOTH(std::fmin(a, b)).within({0, 0, true}),
                     BOTH(std::fmax(a, b)).within({0, 0, true}), BOTH(std::floor(a)), BOTH(std::ceil(a)),
-                    BOTH(std::trunc(a)), BOTH(std::rint(a)), BOTH(std::round(a)),
+                    BOTH(std::trunc(a)), BOTH(std::rint(a)), BOTH(std::round(a)).within({0, 0, true}),
                     BOTH(std::ldexp(a, convert<i16>(b))), BOTH(std::logb(a)), BOTH(std::fdim(a, b)),
                     BOTH(std::isnan(a)), BOTH(std::isinf(a)), BOTH(std::isfinite(a)), BOTH(std::fmod(a, b)),
                     BOTH(std::remainder(a, b)).within({0, 0, true}));

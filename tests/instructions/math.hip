@@ -22,15 +22,20 @@ namespace wavetank::test {
 
 using Exact = long double;
 
+// The library's own code for expm1, log1p and tgamma drops the sign of a zero result.
 template <class T>
 void addLibrary(const std::string& name) {
-  addExpressions<T>(name, UNARY(3, exp), UNARY(3, exp2), UNARY(3, expm1), UNARY(3, log), UNARY(3, log2),
-                    UNARY(3, log10), UNARY(2, log1p), UNARY(2, cbrt), BINARY(4, hypot));
+  // Below this the library's tgammaf misses its bound, even when its bitcode is compiled for the host.
+  const auto gammaIsAccurate = [] __host__(double a, double) { return sizeof(T) == 8 || !(a < -10); };
+  addExpressions<T>(name, UNARY(3, exp), UNARY(3, exp2), UNARY(3, expm1).within({3, 0, true}), UNARY(3, log),
+                    UNARY(3, log2), UNARY(3, log10), UNARY(2, log1p).within({2, 0, true}), UNARY(2, cbrt),
+                    BINARY(4, hypot));
   addExpressions<T>(name, UNARY(4, sin), UNARY(4, cos), UNARY(5, tan));
   addExpressions<T>(name, UNARY(4, asin), UNARY(4, acos), UNARY(5, atan), BINARY(6, atan2), BINARY(16, pow));
   addExpressions<T>(name, UNARY(4, sinh), UNARY(4, cosh), UNARY(5, tanh), UNARY(4, asinh), UNARY(4, acosh),
                     UNARY(5, atanh));
-  addExpressions<T>(name, UNARY(16, erf), UNARY(16, erfc), UNARY(16, tgamma));
+  addExpressions<T>(name, UNARY(16, erf), UNARY(16, erfc),
+                    UNARY(16, tgamma).within({16, 0, true}).where(gammaIsAccurate));
 }
 
 void addDoubleExtensions() {

@@ -182,6 +182,23 @@ Operations others() {
   };
 }
 
+// The face, the two coordinates on it and twice the major axis, as LLVM's constant folder has them.
+std::array<f32, 4> projectOnCube(f32 x, f32 y, f32 z) {
+  if (std::fabs(z) >= std::fabs(x) && std::fabs(z) >= std::fabs(y))
+    return {z < 0 ? 5.0F : 4, z < 0 ? -x : x, -y, 2 * z};
+  if (std::fabs(y) >= std::fabs(x)) return {y < 0 ? 3.0F : 2, x, y < 0 ? -z : z, 2 * y};
+  return {x < 0 ? 1.0F : 0, x < 0 ? z : -z, -y, 2 * x};
+}
+
+Operations cubeMaps() {
+  Operations operations;
+  for (const char* name : {"v_cubeid_f32", "v_cubesc_f32", "v_cubetc_f32", "v_cubema_f32"}) {
+    operations.emplace_back(
+        name, 0, [part = operations.size()](f32 x, f32 y, f32 z) { return projectOnCube(x, y, z)[part]; });
+  }
+  return operations;
+}
+
 Operations conversions() {
   return {
       {"v_cvt_f32_i32", kShort, [](i32 a) -> f32 { return a; }},
@@ -269,6 +286,18 @@ Row unscaledFma(const std::string& text) {
   return row;
 }
 
+// Bits 4 and 5 of MODE keep f32 denormals on the way in and on the way out.
+void addModeChanges(Rows& rows) {
+  const std::string setMode = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), ";
+  const std::string add = "; v_add_f32 v0, v4, v8; ";
+  rows.push_back(
+      respelled({"v_add", kNoModifiers, [](f32 a, f32 b) { return flushed(flushed(a) + flushed(b)); }},
+                setMode + "0" + add + setMode + "3"));
+  rows.push_back(respelled({"v_add", kNoModifiers, [](f32 a, f32 b) { return a + b; }},
+                           setMode + "3" + add + setMode + "0"));
+  rows.back().mode = FloatMode::Graphics;
+}
+
 void addIrregularRows(Rows& rows) {
   constexpr u32 kHalf = kNoModifiers | kKeepsHigh;
   rows.insert(
@@ -301,12 +330,14 @@ void addIrregularRows(Rows& rows) {
 }  // namespace
 
 void addFloatRows(Rows& rows) {
-  for (const Operations& family : {everyPrecision<f16>(), everyPrecision<f32>(), everyPrecision<f64>(),
-                                   singleAndHalf<f16>(), singleAndHalf<f32>(), approximations<f16>(),
-                                   approximations<f32>(), approximations<f64>(), others(), conversions()}) {
+  for (const Operations& family :
+       {everyPrecision<f16>(), everyPrecision<f32>(), everyPrecision<f64>(), singleAndHalf<f16>(),
+        singleAndHalf<f32>(), approximations<f16>(), approximations<f32>(), approximations<f64>(), others(),
+        cubeMaps(), conversions()}) {
     for (const Operation& operation : family) addForms(rows, operation);
   }
   addIrregularRows(rows);
+  addModeChanges(rows);
 }
 
 }  // namespace wavetank::test

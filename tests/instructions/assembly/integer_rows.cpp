@@ -24,6 +24,13 @@ u32 byteDistances(u32 a, u32 b, bool masked) {
   return sum;
 }
 
+// For each of the four windows of `a` that start at a byte.
+u64 slidingDistances(u64 a, u32 b, u64 sums, bool masked) {
+  for (int i = 0; i < 4; ++i)
+    sums = withField(sums, 16 * i, 16, (sums >> 16 * i) + byteDistances(a >> 8 * i, b, masked));
+  return sums;
+}
+
 u32 permuteBytes(u32 high, u32 low, u32 selectors) {
   u32 result = 0;
   for (u32 i = 0; i < 4; ++i) {
@@ -70,6 +77,10 @@ Operations sums() {
       {"v_msad_u8", 0, [](u32 a, u32 b, u32 c) { return byteDistances(a, b, true) + c; }},
       {"v_sad_u16", 0,
        [](u32 a, u32 b, u32 c) { return distance(a & 0xffff, b & 0xffff) + distance(a >> 16, b >> 16) + c; }},
+      {"v_qsad_pk_u16_u8", kNoModifiers,
+       [](u64 a, u32 b, u64 c) { return slidingDistances(a, b, c, false); }},
+      {"v_mqsad_pk_u16_u8", kNoModifiers,
+       [](u64 a, u32 b, u64 c) { return slidingDistances(a, b, c, true); }},
       {"v_sad_u32", 0, [](u32 a, u32 b, u32 c) { return distance(a, b) + c; }},
   };
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <cstring>
 
 #include "instructions/assembly/addressing.h"
@@ -104,9 +105,10 @@ void addLocalPairs(Rows& rows, int bytes, bool st64) {
   const int unit = st64 ? 64 * bytes : bytes;
   const int first = st64 ? 3 : 200;
   const int second = 1;
-  const auto text = [&](const char* operation, const std::string& operands) {
-    return fmt::format("ds_{}2{}_b{} {} offset0:{} offset1:{}", operation, st64 ? "st64" : "", 8 * bytes,
-                       operands, first, second);
+  const std::string data = registerName('v', 8, 8 * bytes) + ", " + registerName('v', 12, 8 * bytes);
+  const auto text = [&](const char* operation, const char* suffix, const std::string& operands) {
+    return fmt::format("ds_{}2{}{}_b{} {} offset0:{} offset1:{}", operation, st64 ? "st64" : "", suffix,
+                       8 * bytes, operands, first, second);
   };
   const auto prepare = [=](Case c) {
     for (int lane = 0; lane < kLanes; ++lane) c.wave.v[0][lane] = (lane ^ c.index) * bytes;
@@ -119,17 +121,47 @@ void addLocalPairs(Rows& rows, int bytes, bool st64) {
       });
     };
   };
-  rows.push_back(memoryRow(text("read", registerName('v', 0, 16 * bytes) + ", v0"),
+  rows.push_back(memoryRow(text("read", "", registerName('v', 0, 16 * bytes) + ", v0"),
                            eachElement([=](const Wave&, Outcome out, int lane, int element, u8* at) {
                              loadWords(out.wave, element * bytes / 4, lane, at, bytes);
                            }),
                            prepare));
-  rows.push_back(memoryRow(
-      text("write", "v0, " + registerName('v', 8, 8 * bytes) + ", " + registerName('v', 12, 8 * bytes)),
-      eachElement([=](const Wave& in, Outcome, int lane, int element, u8* at) {
-        storeBytes(at, in, 8 + 4 * element, lane, bytes);
-      }),
-      prepare));
+  rows.push_back(memoryRow(text("write", "", "v0, " + data),
+                           eachElement([=](const Wave& in, Outcome, int lane, int element, u8* at) {
+                             storeBytes(at, in, 8 + 4 * element, lane, bytes);
+                           }),
+                           prepare));
+  rows.push_back(memoryRow(text("wrxchg", "_rtn", registerName('v', 4, 16 * bytes) + ", v0, " + data),
+                           eachElement([=](const Wave& in, Outcome out, int lane, int element, u8* at) {
+                             loadWords(out.wave, 4 + element * bytes / 4, lane, at, bytes);
+                             storeBytes(at, in, 8 + 4 * element, lane, bytes);
+                           }),
+                           prepare));
+}
+
+// These take their address from m0.
+void addLocalRowsWithoutAddress(Rows& rows) {
+  const auto add = [&](const char* text, const decltype(Row::reference)& reference) {
+    rows.push_back(memoryRow(text, reference, [](Case c) { c.wave.m0 &= 0x3fc; }));
+  };
+  add("ds_read_addtid_b32 v0 offset:16", [](const Wave& in, Outcome out) {
+    forActiveLanes(
+        in, [&](int lane) { loadWords(out.wave, 0, lane, &out.memory.local[in.m0 + 16 + 4 * lane], 4); });
+  });
+  add("ds_write_addtid_b32 v8 offset:16", [](const Wave& in, Outcome out) {
+    forActiveLanes(in,
+                   [&](int lane) { storeBytes(&out.memory.local[in.m0 + 16 + 4 * lane], in, 8, lane, 4); });
+  });
+  for (const int step : {1, -1}) {
+    add(step > 0 ? "ds_append v0 offset:16" : "ds_consume v0 offset:16", [=](const Wave& in, Outcome out) {
+      u8* const counter = &out.memory.local[in.m0 + 16];
+      u32 value = 0;
+      std::memcpy(&value, counter, sizeof value);
+      forActiveLanes(in, [&](int lane) { out.wave.v[0][lane] = value; });
+      value += step * std::popcount(in.exec);
+      std::memcpy(counter, &value, sizeof value);
+    });
+  }
 }
 
 void addScalarLoads(Rows& rows) {
@@ -206,6 +238,7 @@ void addMemoryRows(Rows& rows) {
   for (const int bytes : {4, 8}) {
     for (const bool st64 : {false, true}) addLocalPairs(rows, bytes, st64);
   }
+  addLocalRowsWithoutAddress(rows);
   addScalarLoads(rows);
   addOtherModes(rows);
 }

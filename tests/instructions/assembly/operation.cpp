@@ -145,6 +145,8 @@ class Forms {
     if (masked) {
       form.dpp.rowMask = 1 + random_.below(15);
       form.dpp.bankMask = 1 + random_.below(15);
+      // A long shift could leave no lane to write, and so nothing to check.
+      if (control.control.starts_with("row_sh")) form.dpp.bankMask |= 9;
     }
     return form;
   }
