@@ -31,7 +31,8 @@ std::string describeImmediate(const Function& function, const Node& node) {
   if (isAccess(node.op)) return describeAccess(node.access());
   switch (node.op) {
     case Op::Input: return fmt::format(" {}", pick(kInputs, node.imm));
-    case Op::Trap: return fmt::format(" [{}]", function.traps[node.imm].message);
+    case Op::Trap:
+      return node.imm < function.traps.size() ? fmt::format(" [{}]", function.traps[node.imm].message) : "";
     case Op::Yield: return fmt::format(" [{}]", pick(kPauses, node.imm));
     case Op::Part:
     case Op::Clock:

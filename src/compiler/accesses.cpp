@@ -1,0 +1,256 @@
+#include "compiler/accesses.h"
+
+#include "compiler/transfers.h"
+#include "engine/memory.h"
+
+namespace wavetank::compiler {
+namespace {
+
+using ir::Space;
+using llvm::Value;
+using Odds = Alternatives::Odds;
+using Results = Alternatives::Results;
+
+constexpr uint64_t kAddressBytes = sizeof(uint64_t) * 16;
+constexpr uint64_t kDataBytes = uint64_t{64} * 16;
+constexpr unsigned kApertureShift = 48;
+static_assert(uint64_t{ir::kLocalAperture} << 32U >> kApertureShift != 0 &&
+              ir::kPrivateAperture > ir::kLocalAperture);
+
+}  // namespace
+
+// One access, for one chunk.
+class Accesses::Site {
+ public:
+  Site(Accesses& owner, ir::Value access, const Chunk* chunk)
+      : owner_(owner),
+        values_(owner.values_),
+        b_(values_.builder()),
+        plan_(values_.plan()),
+        value_(access),
+        node_(plan_.function[access]),
+        access_(node_.access()),
+        address_(plan_.addresses.at(access)),
+        chunk_(chunk),
+        transfers_(values_, access, chunk),
+        ways_(b_) {}
+
+  Results emit() {
+    if (node_.op == ir::Op::Atomic) return viaService();
+    if (access_.space == Space::Private) {
+      if (access_.bytes >= 4) addPrivateWays();
+      return ways_.otherwise([&] { return viaService(); });
+    }
+    if (access_.space != Space::Local) notePc();
+    addUpRegularTerms();
+    if (plan_[value_].form != Form::Vector) return single(base_);
+    if (irregular_.empty())
+      addRegularWays();
+    else if (address_.mayBeRegular)
+      addTestedWays();
+    if (!ways_.isSettled() && !expectsPattern_ && transfers_.canScatter()) addScatter();
+    return ways_.otherwise([&] { return viaService(); });
+  }
+
+ private:
+  // A fault's handler finds the instruction here.
+  void notePc() { b_.CreateStore(b_.getInt32(node_.pc), values_.waveField(offsetof(engine::Wave, pc))); }
+
+  Value* extend(Value* value, bool isSigned) {
+    return b_.CreateIntCast(value, value->getType()->getWithNewBitWidth(64), isSigned);
+  }
+
+  Value* scaled(Value* value, const Address::Term& term) {
+    Value* wide = extend(value, term.isSigned);
+    return b_.CreateMul(wide, llvm::ConstantInt::get(wide->getType(), term.scale));
+  }
+
+  Value* pointerTo(Value* address) {
+    if (access_.space != Space::Local)
+      return b_.CreateIntToPtr(address, address->getType()->getWithNewType(b_.getPtrTy()));
+    return b_.CreatePtrAdd(values_.readGroup(b_.getPtrTy(), offsetof(engine::Group, local)), address);
+  }
+
+  // Whether a 32-bit index that rises by `stride` keeps doing so once it is extended.
+  Value* staysInRange(Value* first, int64_t stride, bool isSigned) {
+    // Local memory is too small for such an index to be in it.
+    if (stride == 0 || first->getType()->isIntegerTy(64) || access_.space == Space::Local)
+      return b_.getTrue();
+    Value* last = b_.CreateAdd(extend(first, isSigned), b_.getInt64(stride * (plan_.lanes - 1)));
+    return b_.CreateICmpEQ(last, extend(b_.CreateTrunc(last, b_.getInt32Ty()), isSigned));
+  }
+
+  Value* isGlobal(Value* address) {
+    if (access_.space != Space::Flat)
+      return llvm::ConstantInt::getTrue(address->getType()->getWithNewBitWidth(1));
+    return b_.CreateIsNull(b_.CreateLShr(address, kApertureShift));
+  }
+
+  void addUpRegularTerms() {
+    const bool anyVector = llvm::any_of(
+        address_.terms, [&](const Address::Term& term) { return plan_[term.value].form == Form::Vector; });
+    base_ = b_.getInt64(0);
+    inRange_ = b_.getTrue();
+    for (const Address::Term& term : address_.terms) {
+      const ValuePlan& plan = plan_[term.value];
+      if (plan.form == Form::Vector || (anyVector && plan.stride != 0)) {
+        irregular_.push_back(term);
+        continue;
+      }
+      Value* first = chunk_ != nullptr ? values_.first(term.value, *chunk_) : values_.scalar(term.value);
+      base_ = b_.CreateAdd(base_, scaled(first, term));
+      stride_ += static_cast<int64_t>(term.scale * plan.stride);
+      inRange_ = b_.CreateAnd(inRange_, staysInRange(first, plan.stride, term.isSigned));
+    }
+    base_ = b_.CreateAdd(base_, b_.getInt64(address_.offset));
+  }
+
+  Value* sumOf(llvm::ArrayRef<Address::Term> terms) {
+    Value* sum = llvm::Constant::getNullValue(values_.vectorType(b_.getInt64Ty()));
+    for (const Address::Term& term : terms)
+      sum = b_.CreateAdd(sum, scaled(values_.vector(term.value, *chunk_), term));
+    return sum;
+  }
+
+  Results single(Value* address) { return transfers_.single(pointerTo(address), values_.waveField(0)); }
+
+  Results singleForAll(Value* address) {
+    Results parts = single(address);
+    for (Value*& part : parts) part = b_.CreateVectorSplat(plan_.lanes, part);
+    return parts;
+  }
+
+  void addRegularWays() {
+    Value* regular = b_.CreateAnd(inRange_, isGlobal(base_));
+    if (stride_ == 0) {
+      expectsPattern_ = true;
+      ways_.when(regular, Odds::Sure, [&] { return singleForAll(base_); });
+    } else if (Value* possible = transfers_.conditionForStride(stride_)) {
+      expectsPattern_ = llvm::isa<llvm::Constant>(possible);
+      ways_.when(b_.CreateAnd(regular, possible), expectsPattern_ ? Odds::Sure : Odds::Even,
+                 [&] { return transfers_.strided(pointerTo(base_), stride_); });
+    }
+  }
+
+  // Indices such as `id % width` are regular for most widths, though nothing here can show it.
+  void addTestedWays() {
+    const bool isOneIndex =
+        irregular_.size() == 1 && irregular_[0].scale != 0 && access_.bytes % irregular_[0].scale == 0;
+    const Address::Term term = isOneIndex ? irregular_[0] : Address::Term{ir::kNoValue, 1, true};
+    Value* indices = isOneIndex ? values_.vector(term.value, *chunk_) : sumOf(irregular_);
+    Value* first = b_.CreateExtractElement(indices, uint64_t{0});
+    Value* rises = b_.CreateSub(indices, b_.CreateVectorSplat(plan_.lanes, first));
+    Value* start = b_.CreateAdd(base_, scaled(first, term));
+    const auto risesBy = [&](int64_t step) {
+      Value* regular =
+          transfers_.holdsWhereActive(b_.CreateICmpEQ(rises, values_.laneNumbers(first->getType(), step)));
+      regular = b_.CreateAnd(regular, staysInRange(first, step, term.isSigned));
+      return b_.CreateAnd(regular, isGlobal(start));
+    };
+    Value* dense = risesBy(static_cast<int64_t>(access_.bytes / term.scale));
+    ways_.when(b_.CreateAnd(dense, transfers_.conditionForStride(access_.bytes)), Odds::Even,
+               [&] { return transfers_.strided(pointerTo(start), access_.bytes); });
+    if (node_.op == ir::Op::Load && access_.space != Space::Flat && !ways_.isSettled()) {
+      ways_.when(risesBy(0), Odds::Even, [&] { return singleForAll(start); });
+    }
+  }
+
+  void addScatter() {
+    // Flat accesses are mostly those of unoptimised code, to private memory, where short code is worth more.
+    if (access_.space == Space::Flat) return;
+    Value* base = pointerTo(base_);
+    if (irregular_.empty()) {
+      const bool isShort = std::abs(stride_ / 2) < INT32_MAX / 2 / ir::kWaveSize;
+      ways_.when(inRange_, Odds::Sure, [&] {
+        return transfers_.scattered(
+            b_.CreatePtrAdd(base, values_.laneNumbers(b_.getIntNTy(isShort ? 32 : 64), stride_)));
+      });
+      return;
+    }
+    ways_.when(b_.getTrue(), Odds::Sure, [&] {
+      // The instruction can extend and scale one index by itself.
+      const Address::Term& term = irregular_[0];
+      if (irregular_.size() > 1 || !term.isSigned || term.scale > 8 || !std::has_single_bit(term.scale)) {
+        return transfers_.scattered(b_.CreatePtrAdd(base, sumOf(irregular_)));
+      }
+      return transfers_.scattered(
+          b_.CreateGEP(b_.getIntNTy(term.scale * 8), base, values_.vector(term.value, *chunk_)));
+    });
+  }
+
+  void addPrivateWays() {
+    const ir::Value address = node_.args[0];
+    const bool isEven = plan_[address].form != Form::Vector && plan_[address].stride == 0;
+    if (!isEven && !transfers_.canScatter()) return;
+    Value* offset = isEven ? values_.first(address, *chunk_) : values_.vector(address, *chunk_);
+    offset = b_.CreateAdd(offset,
+                          llvm::ConstantInt::get(offset->getType(), static_cast<uint32_t>(access_.offset)));
+    // Rotating puts any misalignment in the top bits, so that one comparison tests both.
+    Value* word = b_.CreateIntrinsic(llvm::Intrinsic::fshr, offset->getType(),
+                                     {offset, offset, llvm::ConstantInt::get(offset->getType(), 2)});
+    Value* words =
+        b_.CreateLShr(values_.readGroup(b_.getInt32Ty(), offsetof(engine::Group, privateBytes)), 2);
+    Value* limit =
+        b_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, words, b_.getInt32(access_.bytes / 4 - 1));
+    Value* fits = b_.CreateICmpULT(word, isEven ? limit : b_.CreateVectorSplat(plan_.lanes, limit));
+    ways_.when(isEven ? fits : transfers_.holdsWhereActive(fits), Odds::Sure, [&] {
+      Value* memory = values_.readWave(b_.getPtrTy(), offsetof(engine::Wave, privateMemory));
+      Value* column = b_.CreateGEP(b_.getInt32Ty(), memory, chunk_->firstLane);
+      Value* row = b_.CreateShl(word, std::countr_zero(ir::kWaveSize));
+      if (isEven) return transfers_.privateRows(b_.CreateGEP(b_.getInt32Ty(), column, row));
+      return transfers_.privateScattered(
+          b_.CreateGEP(b_.getInt32Ty(), column, b_.CreateOr(row, values_.laneNumbers(b_.getInt32Ty(), 1))));
+    });
+  }
+
+  Results viaService() {
+    if (owner_.scratch_ == nullptr) owner_.scratch_ = values_.temporary(kAddressBytes + kDataBytes);
+    Value* data = values_.offsetBy(owner_.scratch_, kAddressBytes);
+    Value* offset = b_.CreateVectorSplat(plan_.lanes, b_.getInt64(address_.offset - access_.offset));
+    b_.CreateAlignedStore(b_.CreateAdd(sumOf(address_.terms), offset), owner_.scratch_, llvm::Align(64));
+    if (node_.op == ir::Op::Store) transfers_.packInto(data);
+    for (size_t i = 2; node_.op == ir::Op::Atomic && i < node_.args.size(); i++) {
+      b_.CreateAlignedStore(values_.vector(node_.args[i], *chunk_),
+                            values_.offsetBy(data, (i - 2) * engine::kSecondOperandOffset), llvm::Align(64));
+    }
+    notePc();
+    const size_t service = node_.op == ir::Op::Load    ? offsetof(engine::Services, load)
+                           : node_.op == ir::Op::Store ? offsetof(engine::Services, store)
+                                                       : offsetof(engine::Services, atomic);
+    Value* mask = b_.CreateZExt(values_.bits(node_.args[1], *chunk_), b_.getInt64Ty());
+    Value* firstLane = b_.CreateTrunc(chunk_->firstLane, b_.getInt32Ty());
+    Alternatives active(b_);
+    active.when(b_.CreateIsNotNull(mask), Odds::Even, [&] {
+      values_.callService(
+          service, b_.getVoidTy(),
+          {values_.waveField(0), b_.getInt64(node_.imm), mask, owner_.scratch_, data, firstLane});
+      return Results();
+    });
+    active.otherwise([] { return Results(); });
+    if (node_.op == ir::Op::Atomic)
+      return {b_.CreateAlignedLoad(values_.heldType(value_), data, llvm::Align(64))};
+    return node_.op == ir::Op::Load ? transfers_.unpackFrom(data) : Results();
+  }
+
+  Accesses& owner_;
+  Values& values_;
+  Builder& b_;
+  const Plan& plan_;
+  ir::Value value_;
+  const ir::Node& node_;
+  ir::Access access_;
+  const Address& address_;
+  const Chunk* chunk_;
+  Transfers transfers_;
+  Alternatives ways_;
+
+  Value* base_ = nullptr;     // the regular terms and the offset, in the first lane
+  int64_t stride_ = 0;        // of those terms
+  Value* inRange_ = nullptr;  // whether that stride holds
+  llvm::SmallVector<Address::Term> irregular_;
+  bool expectsPattern_ = false;  // if so, the rest is too rare to deserve code of its own
+};
+
+Results Accesses::emit(ir::Value access, const Chunk* chunk) { return Site(*this, access, chunk).emit(); }
+
+}  // namespace wavetank::compiler

@@ -1,0 +1,16 @@
+// The lane-wise operations in LLVM IR. They must agree with ir/evaluate.h bit for bit.
+#pragma once
+
+#include <llvm/Analysis/InstSimplifyFolder.h>
+#include <llvm/IR/IRBuilder.h>
+
+#include "ir/ir.h"
+
+namespace wavetank::compiler {
+
+using Builder = llvm::IRBuilder<llvm::InstSimplifyFolder>;
+
+// Operands and results are integers: all scalars, or all vectors but for a Select's condition.
+llvm::Value* emitLaneWise(Builder& builder, ir::Op op, llvm::ArrayRef<llvm::Value*> operands);
+
+}  // namespace wavetank::compiler

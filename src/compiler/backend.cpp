@@ -1,0 +1,101 @@
+#include "compiler/backend.h"
+
+#include <fmt/core.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Pass.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Support/raw_ostream.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Scalar.h>
+
+#include <fstream>
+#include <map>
+
+#include "compiler/function_code.h"
+#include "compiler/link.h"
+#include "ir/print.h"
+#include "ir/serialize.h"
+#include "support/error.h"
+
+namespace wavetank::compiler {
+namespace {
+
+using engine::VectorExtension;
+
+constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
+
+// A level, not the exact processor, so that machines which share a cache can share its code.
+llvm::TargetMachine& machineFor(VectorExtension extension) {
+  static std::map<VectorExtension, std::unique_ptr<llvm::TargetMachine>> machines;
+  std::unique_ptr<llvm::TargetMachine>& machine = machines[extension];
+  if (machine != nullptr) return *machine;
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(kTriple, error);
+  if (target == nullptr) throw Error(error);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  machine.reset(target->createTargetMachine(kTriple,
+                                            extension == VectorExtension::Avx512 ? "x86-64-v4" : "x86-64-v3",
+                                            "+fast-gather,-prefer-256-bit", options, llvm::Reloc::PIC_,
+                                            llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+  return *machine;
+}
+
+class Dump {
+ public:
+  explicit Dump(const std::string& function) {
+    if (const char* folder = std::getenv("WAVETANK_DUMP"))
+      stem_ = fmt::format("{}/{:016x}", folder, std::hash<std::string>()(function));
+  }
+
+  void write(std::string_view extension, llvm::function_ref<std::string()> contents) const {
+    if (!stem_.empty()) std::ofstream(fmt::format("{}.{}", stem_, extension), std::ios::binary) << contents();
+  }
+
+ private:
+  std::string stem_;
+};
+
+}  // namespace
+
+engine::jit::MachineCode compile(const engine::jit::Request& request) {
+  const Dump dump(request.function);
+  const ir::Function function = ir::deserialize(request.function);
+  dump.write("ir", [&] { return ir::print(function); });
+  const Plan plan = makePlan(function, request.extension, request.rowLanes);
+
+  llvm::TargetMachine& machine = machineFor(request.extension);
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  llvm::Module module("kernel", context);
+  module.setTargetTriple(kTriple);
+  module.setDataLayout(machine.createDataLayout());
+  const llvm::Function& entry = emitFunction(plan, module);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  dump.write("ll", [&] { return stream << module, std::exchange(text, {}); });
+  if (llvm::verifyFunction(entry, &stream))
+    throw Error(fmt::format("internal error: {}", text.substr(0, 500)));
+
+  // The IR is optimised already. These tidy up after the emitter; a full pipeline takes far longer.
+  llvm::legacy::PassManager passes;
+  passes.add(llvm::createEarlyCSEPass());
+  passes.add(llvm::createDeadCodeEliminationPass());
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream objectStream(object);
+  if (machine.addPassesToEmitFile(passes, objectStream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
+    throw Error("this LLVM cannot write x86-64 code");
+  }
+  passes.run(module);
+  dump.write("o", [&] { return std::string(object.str()); });
+  return {link(object.str()), plan.slots.frameBytes};
+}
+
+}  // namespace wavetank::compiler

@@ -1,0 +1,137 @@
+// Gives each value its form and each access its Address, and leaves out what is then not needed.
+#include <algorithm>
+#include <set>
+
+#include "compiler/lane_patterns.h"
+#include "compiler/plan.h"
+
+namespace wavetank::compiler {
+namespace {
+
+using ir::Node;
+using ir::Op;
+using ir::Value;
+
+// An index that comes from memory alone is seldom regular.
+std::vector<bool> findLaneFollowers(const ir::Function& function) {
+  std::vector<bool> follows(function.nodes.size());
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (size_t i = 0; i < follows.size(); i++) {
+      const Node& node = function.nodes[i];
+      if (follows[i] || !node.varying || node.op == Op::Atomic) continue;
+      const bool isSpill = node.op == Op::Load && node.access().space != ir::Space::Global &&
+                           node.access().space != ir::Space::Local;
+      if (node.op == Op::Load && !isSpill) continue;
+      follows[i] = isSpill || node.args.empty() || std::ranges::any_of(node.args, [&](Value operand) {
+                     return function[operand].type != ir::Type::Bool && follows[index(operand)];
+                   });
+      changed |= follows[i];
+    }
+  }
+  return follows;
+}
+
+void addTerms(const Plan& plan, Address& address, Value value, uint64_t scale, int depth) {
+  constexpr int kDepthLimit = 5;
+  const ir::Function& f = plan.function;
+  const Node& node = f[value];
+  if (node.op == Op::Const) {
+    address.offset += node.imm * scale;
+    return;
+  }
+  const bool opens = plan[value].form == Form::Vector && depth < kDepthLimit;
+  const bool byConstant = node.args.size() == 2 && f[node.args[1]].op == Op::Const;
+  if (opens && (node.op == Op::Add || node.op == Op::Sub)) {
+    addTerms(plan, address, node.args[0], scale, depth + 1);
+    addTerms(plan, address, node.args[1], node.op == Op::Add ? scale : -scale, depth + 1);
+  } else if (opens && byConstant && (node.op == Op::Shl || node.op == Op::Mul)) {
+    const uint64_t operand = f[node.args[1]].imm;
+    addTerms(plan, address, node.args[0], node.op == Op::Shl ? scale << operand : scale * operand, depth + 1);
+  } else if (opens && (node.op == Op::SExt || node.op == Op::ZExt)) {
+    address.terms.push_back({node.args[0], scale, node.op == Op::SExt});
+  } else {
+    address.terms.push_back({value, scale, true});
+  }
+}
+
+void planAccess(Plan& plan, Value access, const std::vector<bool>& followsLanes) {
+  const Node& node = plan.function[access];
+  Address& address = plan.addresses[access];
+  address.offset = static_cast<int64_t>(node.access().offset);
+  if (plan.function[node.args[0]].type == ir::Type::B64)
+    addTerms(plan, address, node.args[0], 1, 0);
+  else
+    address.terms.push_back({node.args[0], 1, true});
+
+  std::vector<Value>& operands = plan[access].operands;
+  const bool ignoresMask =
+      node.op == Op::Load && node.access().space == ir::Space::Local && plan[access].form != Form::Vector;
+  operands.erase(operands.begin(), operands.begin() + (ignoresMask ? 2 : 1));
+  address.mayBeRegular = true;
+  for (const Address::Term& term : address.terms) {
+    operands.push_back(term.value);
+    if (plan[term.value].form == Form::Vector && !followsLanes[index(term.value)])
+      address.mayBeRegular = false;
+  }
+}
+
+void dropUnused(Plan& plan) {
+  std::vector<bool> used(plan.values.size());
+  std::vector<Value> work;
+  for (uint32_t i = 0; i < used.size(); i++) {
+    if (has(plan.function.nodes[i].op, ir::kEffect) || has(plan.function.nodes[i].op, ir::kEnds))
+      work.push_back(Value{i});
+  }
+  while (!work.empty()) {
+    const Value value = work.back();
+    work.pop_back();
+    if (used[index(value)]) continue;
+    used[index(value)] = true;
+    work.insert(work.end(), plan[value].operands.begin(), plan[value].operands.end());
+  }
+  for (size_t i = 0; i < used.size(); i++) {
+    if (!used[i]) plan.values[i] = {};
+  }
+}
+
+void markRemade(Plan& plan) {
+  std::set<std::pair<Op, uint64_t>> written;
+  for (const Node& node : plan.function.nodes) {
+    if (node.op == Op::WriteRegister) written.emplace(Op::ReadRegister, node.imm);
+    if (node.op == Op::WriteLaneRegister) written.emplace(Op::ReadLaneRegister, node.imm);
+  }
+  for (size_t i = 0; i < plan.values.size(); i++) {
+    const Node& node = plan.function.nodes[i];
+    plan.values[i].isRemade =
+        has(node.op, ir::kPure) && node.args.empty() && !written.contains({node.op, node.imm});
+  }
+}
+
+}  // namespace
+
+void chooseForms(Plan& plan, uint32_t rowLanes) {
+  const ir::Function& f = plan.function;
+  const auto inWave = findStrides(f, ir::kWaveSize, rowLanes);
+  const auto inChunk = findStrides(f, plan.lanes, rowLanes);
+  for (size_t i = 0; i < f.nodes.size(); i++) {
+    const Op op = f.nodes[i].op;
+    const bool isForWave =
+        has(op, ir::kEnds) || op == Op::Fence || op == Op::Interrupt || op == Op::WriteRegister;
+    ValuePlan& value = plan.values[i];
+    value.form = inWave[i] || isForWave ? Form::Scalar
+                 : inChunk[i]           ? Form::Chunked
+                 : op == Op::LaneMask   ? Form::Word
+                                        : Form::Vector;
+    value.stride = inWave[i].value_or(inChunk[i].value_or(0));
+    value.operands = f.nodes[i].args;
+  }
+  const std::vector<bool> followsLanes = findLaneFollowers(f);
+  for (uint32_t i = 0; i < f.nodes.size(); i++) {
+    if (isAccess(f.nodes[i].op)) planAccess(plan, Value{i}, followsLanes);
+  }
+  dropUnused(plan);
+  markRemade(plan);
+}
+
+}  // namespace wavetank::compiler

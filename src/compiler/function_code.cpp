@@ -1,0 +1,228 @@
+#include "compiler/function_code.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/region_code.h"
+#include "engine/wave.h"
+
+namespace wavetank::compiler {
+namespace {
+
+using engine::Stop;
+using engine::Wave;
+using ir::BlockId;
+using ir::Op;
+
+llvm::Function& declareEntry(llvm::Module& module) {
+  llvm::LLVMContext& context = module.getContext();
+  llvm::Type* pointer = llvm::PointerType::getUnqual(context);
+  auto* type = llvm::FunctionType::get(llvm::Type::getInt32Ty(context), {pointer, pointer, pointer}, false);
+  llvm::Function* entry = llvm::Function::Create(type, llvm::Function::ExternalLinkage, "entry", module);
+  entry->addParamAttr(1, llvm::Attribute::NoAlias);
+  entry->addFnAttr(llvm::Attribute::NoUnwind);
+  return *entry;
+}
+
+// No LLVM value lives from one block to the next, so a wave can stop and go on at any of them.
+class FunctionCode {
+ public:
+  FunctionCode(const Plan& plan, llvm::Function& function)
+      : plan_(plan),
+        f_(plan.function),
+        function_(function),
+        b_(function.getContext(), llvm::InstSimplifyFolder(function.getDataLayout())),
+        values_(plan, b_, function),
+        nodes_(values_) {}
+
+  void emit() {
+    b_.SetInsertPoint(newBlock());
+    for (const BlockPlan& block : plan_.blocks) starts_.push_back(block.region ? nullptr : newBlock());
+    for (const Region& region : plan_.regions) starts_[index(region.loop.header)] = newBlock();
+    resumption_ = b_.CreateSwitch(values_.readWave(b_.getInt32Ty(), offsetof(Wave, resume)), starts_[0]);
+    for (uint32_t i = 0; i < starts_.size(); i++) {
+      if (starts_[i] == nullptr) continue;
+      b_.SetInsertPoint(starts_[i]);
+      values_.forgetWave();
+      if (const auto region = plan_.blocks[i].region) {
+        emitRegion(values_, nodes_, plan_.regions[*region]);
+        b_.CreateBr(starts_[index(plan_.regions[*region].exit)]);
+      } else {
+        emitBlock(BlockId{i});
+      }
+    }
+  }
+
+ private:
+  llvm::BasicBlock* newBlock() { return llvm::BasicBlock::Create(function_.getContext(), "", &function_); }
+
+  void emitBlock(BlockId id) {
+    const BlockPlan& block = plan_.blocks[index(id)];
+    unrolled_.clear();
+    for (uint32_t lane = 0; block.isUnrolled && lane < ir::kWaveSize; lane += plan_.lanes) {
+      unrolled_.emplace_back().firstLane = b_.getInt64(lane);
+    }
+    for (const Segment& segment : block.segments) emitSegment(segment);
+
+    const ir::Node& end = f_[f_[id].body.back()];
+    const std::vector<Move> moves = movesAfter(id);
+    for (const ir::Value operand : end.args) values_.fetchForWave(operand);
+    for (const Move& move : moves) values_.fetchForWave(move.source);
+    for (const ir::Value value : f_[id].body) {
+      if (plan_[value].hasSlot && plan_.isKeptWhole(value))
+        values_.storeForWave(value, values_.scalar(value));
+    }
+    emitMoves(moves);
+    emitTerminator(end, f_[id].successors);
+  }
+
+  Carried forEachChunk(Carried carried, llvm::function_ref<Carried(Chunk&, Carried)> body) {
+    for (Chunk& chunk : unrolled_) carried = body(chunk, carried);
+    if (!unrolled_.empty()) return carried;
+    return emitLaneLoop(b_, plan_.lanes, carried, [&](llvm::Value* lane, Carried soFar) {
+      Chunk chunk;
+      chunk.firstLane = lane;
+      return body(chunk, std::move(soFar));
+    });
+  }
+
+  // Brings what other blocks left whole in the frame.
+  void fetchOperands(ir::Value value) {
+    for (const ir::Value operand : plan_[value].operands) {
+      const bool isFromHere = f_[operand].block == f_[value].block && f_[operand].op != Op::Phi;
+      if (!isFromHere || plan_[operand].isRemade) values_.fetchForWave(operand);
+    }
+  }
+
+  void emitSegment(const Segment& segment) {
+    for (const ir::Value value : segment.waveNodes) {
+      fetchOperands(value);
+      nodes_.emit(value, nullptr);
+    }
+    if (segment.chunkNodes.empty()) return;
+    std::vector<ir::Value> masks;
+    for (const ir::Value value : segment.chunkNodes) {
+      fetchOperands(value);
+      if (f_[value].op == Op::Permute) nodes_.preparePermute(value);
+      if (plan_[value].needsWord) masks.push_back(value);
+    }
+    const Carried words =
+        forEachChunk(Carried(masks.size(), b_.getInt64(0)), [&](Chunk& chunk, Carried collected) {
+          llvm::Value** word = collected.begin();
+          for (const ir::Value value : segment.chunkNodes) {
+            emitChunkNode(value, chunk);
+            if (!plan_[value].needsWord) continue;
+            *word = collectBits(values_, *word, value, chunk);
+            word++;
+          }
+          return collected;
+        });
+    for (size_t i = 0; i < masks.size(); i++) values_.defineWord(masks[i], words[i]);
+  }
+
+  void emitChunkNode(ir::Value value, Chunk& chunk) {
+    const std::vector<ir::Value>& operands = plan_[value].operands;
+    for (size_t i = 0; i < operands.size() && f_[value].op != Op::Part; i++) {
+      if (!plan_.readsAcrossLanes(value, i)) values_.fetchForChunk(operands[i], chunk);
+    }
+    nodes_.emit(value, &chunk);
+    if (plan_[value].hasSlot && !plan_.isKeptWhole(value))
+      values_.storeForChunk(value, chunk, values_.held(value, value, &chunk));
+  }
+
+  struct Move {
+    ir::Value phi;
+    ir::Value source;
+  };
+
+  std::vector<Move> movesAfter(BlockId id) const {
+    std::vector<Move> moves;
+    if (f_[id].successors.size() != 1) return moves;
+    const BlockId next = f_[id].successors[0];
+    if (plan_.blocks[index(next)].region) return moves;
+    const size_t position = f_[next].positionOf(id);
+    for (const ir::Value phi : f_[next].phis) {
+      if (plan_[phi].form == Form::Unused) continue;
+      const ir::Value source = f_[phi].args[position];
+      const bool isInPlace = plan_[source].hasSlot &&
+                             plan_.slots.offsets[index(source)] == plan_.slots.offsets[index(phi)] &&
+                             (plan_[source].form == Form::Scalar) == (plan_[phi].form == Form::Scalar);
+      if (!isInPlace) moves.push_back({phi, source});
+    }
+    return moves;
+  }
+
+  // Every source is read before any phi is written.
+  void emitMoves(std::vector<Move> moves) {
+    std::erase_if(moves, [&](const Move& move) {
+      if (plan_.isKeptWhole(move.phi))
+        values_.storeForWave(move.phi, values_.held(move.source, move.phi, nullptr));
+      return plan_.isKeptWhole(move.phi);
+    });
+    if (moves.empty()) return;
+    forEachChunk({}, [&](Chunk& chunk, Carried nothing) {
+      for (const Move& move : moves) values_.fetchForChunk(move.source, chunk);
+      for (const Move& move : moves)
+        values_.storeForChunk(move.phi, chunk, values_.held(move.source, move.phi, &chunk));
+      return nothing;
+    });
+  }
+
+  void stop(Stop why) { b_.CreateRet(b_.getInt32(static_cast<uint32_t>(why))); }
+
+  void suspend(Stop why, BlockId next) {
+    llvm::ConstantInt* number = b_.getInt32(resumption_->getNumCases() + 1);
+    resumption_->addCase(number, starts_[index(next)]);
+    b_.CreateStore(number, values_.waveField(offsetof(Wave, resume)));
+    stop(why);
+  }
+
+  void emitYield(ir::Pause pause, BlockId next) {
+    llvm::Value* budget = b_.CreateSub(values_.readWave(b_.getInt32Ty(), offsetof(Wave, budget)),
+                                       b_.getInt32(engine::costOf(pause)));
+    b_.CreateStore(budget, values_.waveField(offsetof(Wave, budget)));
+    llvm::BasicBlock* spent = newBlock();
+    b_.CreateCondBr(b_.CreateICmpSGT(budget, b_.getInt32(0)), starts_[index(next)], spent,
+                    llvm::MDBuilder(b_.getContext()).createLikelyBranchWeights());
+    b_.SetInsertPoint(spent);
+    suspend(Stop::Yield, next);
+  }
+
+  void emitTerminator(const ir::Node& end, const std::vector<BlockId>& successors) {
+    switch (end.op) {
+      case Op::Goto: b_.CreateBr(starts_[index(successors[0])]); break;
+      case Op::Branch:
+        b_.CreateCondBr(values_.scalar(end.args[0]), starts_[index(successors[0])],
+                        starts_[index(successors[1])]);
+        break;
+      case Op::Barrier: suspend(Stop::Barrier, successors[0]); break;
+      case Op::Yield: emitYield(static_cast<ir::Pause>(end.imm), successors[0]); break;
+      case Op::End: stop(Stop::End); break;
+      default:
+        b_.CreateStore(b_.getInt32(end.pc), values_.waveField(offsetof(Wave, pc)));
+        b_.CreateStore(end.op == Op::Jump ? values_.scalar(end.args[0]) : b_.getInt64(end.imm),
+                       values_.waveField(offsetof(Wave, detail)));
+        stop(end.op == Op::Jump ? Stop::Jump : Stop::Trap);
+    }
+  }
+
+  const Plan& plan_;
+  const ir::Function& f_;
+  llvm::Function& function_;
+  Builder b_;
+  Values values_;
+  Nodes nodes_;
+  std::vector<llvm::BasicBlock*> starts_;  // by block; of a region, only the header has one
+  llvm::SwitchInst* resumption_ = nullptr;
+  std::vector<Chunk> unrolled_;
+};
+
+}  // namespace
+
+llvm::Function& emitFunction(const Plan& plan, llvm::Module& module) {
+  llvm::Function& function = declareEntry(module);
+  FunctionCode(plan, function).emit();
+  return function;
+}
+
+}  // namespace wavetank::compiler

@@ -1,0 +1,130 @@
+#include "compiler/nodes.h"
+
+#include "engine/wave.h"
+#include "ir/evaluate.h"
+#include "support/error.h"
+
+namespace wavetank::compiler {
+
+using ir::Op;
+using llvm::Value;
+
+Carried emitLaneLoop(Builder& builder, uint32_t step, const Carried& carried,
+                     llvm::function_ref<Carried(Value*, Carried)> body) {
+  if (step == ir::kWaveSize) return body(builder.getInt64(0), carried);
+  llvm::BasicBlock* before = builder.GetInsertBlock();
+  llvm::BasicBlock* head = llvm::BasicBlock::Create(builder.getContext(), "", before->getParent());
+  builder.CreateBr(head);
+  builder.SetInsertPoint(head);
+  Carried phis;
+  for (Value* start : carried) phis.push_back(builder.CreatePHI(start->getType(), 2));
+  llvm::PHINode* lane = builder.CreatePHI(builder.getInt64Ty(), 2);
+  Carried results = body(lane, phis);
+  Value* next = builder.CreateNUWAdd(lane, builder.getInt64(step));
+  lane->addIncoming(builder.getInt64(0), before);
+  lane->addIncoming(next, builder.GetInsertBlock());
+  for (size_t i = 0; i < phis.size(); i++) {
+    llvm::cast<llvm::PHINode>(phis[i])->addIncoming(carried[i], before);
+    llvm::cast<llvm::PHINode>(phis[i])->addIncoming(results[i], builder.GetInsertBlock());
+  }
+  llvm::BasicBlock* after = llvm::BasicBlock::Create(builder.getContext(), "", before->getParent());
+  builder.CreateCondBr(builder.CreateICmpNE(next, builder.getInt64(ir::kWaveSize)), head, after);
+  builder.SetInsertPoint(after);
+  return results;
+}
+
+void Nodes::emit(ir::Value value, Chunk* chunk) {
+  const Op op = plan_.function[value].op;
+  if (op == Op::Part) return;
+  if (!isAccess(op)) {
+    values_.define(value, chunk, compute(value, chunk));
+    return;
+  }
+  const auto results = accesses_.emit(value, chunk);
+  const std::vector<ir::Value> defined = op == Op::Load ? plan_.partsOf(value) : std::vector{value};
+  for (size_t i = 0; i < results.size(); i++) values_.define(defined[i], chunk, results[i]);
+}
+
+Value* Nodes::compute(ir::Value value, const Chunk* chunk) {
+  const ir::Node& node = plan_.function[value];
+  if (ir::isLaneWise(node.op)) return laneWise(value, chunk);
+  switch (node.op) {
+    case Op::ReadRegister:
+    case Op::ReadLaneRegister: return values_.leaf(value, chunk);
+    case Op::WriteRegister:
+      return b_.CreateStore(values_.scalar(node.args[0]), values_.registerAddress(node));
+    case Op::WriteLaneRegister: {
+      Value* place = b_.CreateGEP(b_.getInt32Ty(), values_.registerAddress(node), chunk->firstLane);
+      return b_.CreateStore(values_.vector(node.args[0], *chunk), place);
+    }
+    case Op::Fence: return b_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
+    case Op::Clock:
+      return values_.callService(offsetof(engine::Services, clock), b_.getInt64Ty(), b_.getInt64(node.imm));
+    case Op::Interrupt:
+      return values_.callService(offsetof(engine::Services, interrupt), b_.getVoidTy(), values_.waveField(0));
+    default: return betweenLanes(value, chunk);
+  }
+}
+
+Value* Nodes::laneWise(ir::Value value, const Chunk* chunk) {
+  const ir::Node& node = plan_.function[value];
+  const Form form = plan_[value].form;
+  // Logic on masks works on whatever form holds them.
+  const bool onMasks = plan_.function[node.args[ir::sizingOperand(node.op)]].type == ir::Type::Bool;
+  llvm::SmallVector<Value*, 3> operands;
+  for (const ir::Value operand : node.args) {
+    operands.push_back(form != Form::Vector || onMasks ? values_.held(operand, value, chunk)
+                                                       : values_.vector(operand, *chunk));
+  }
+  if (node.op == Op::Select && onMasks) {
+    Value* chosen = b_.CreateAnd(operands[0], operands[1]);
+    return b_.CreateOr(chosen, b_.CreateAnd(b_.CreateNot(operands[0]), operands[2]));
+  }
+  return values_.hold(emitLaneWise(b_, node.op, operands));
+}
+
+Value* Nodes::betweenLanes(ir::Value value, const Chunk* chunk) {
+  const ir::Node& node = plan_.function[value];
+  const auto wrapped = [&](Value* lane) { return b_.CreateAnd(lane, ir::kWaveSize - 1); };
+  switch (node.op) {
+    case Op::Ballot: return values_.word(node.args[0]);
+    case Op::LaneMask: return values_.scalar(node.args[0]);
+    case Op::Any:
+    case Op::AnyActive: return b_.CreateIsNotNull(values_.word(node.args[0]));
+    case Op::ReadLane: return values_.laneAt(node.args[0], wrapped(values_.scalar(node.args[1])));
+    case Op::Shuffle: return values_.lanesAt(node.args[0], wrapped(values_.vector(node.args[1], *chunk)));
+    case Op::Permute:
+      return b_.CreateLoad(values_.heldType(value),
+                           b_.CreateGEP(b_.getInt32Ty(), permuted_[index(value)], chunk->firstLane));
+    case Op::WriteLane: {
+      Value* position = b_.CreateSub(wrapped(values_.scalar(node.args[2])),
+                                     b_.CreateTrunc(chunk->firstLane, b_.getInt32Ty()));
+      Value* isIt = b_.CreateICmpEQ(b_.CreateVectorSplat(plan_.lanes, position),
+                                    values_.laneNumbers(b_.getInt32Ty(), 1));
+      Value* written = values_.vector(node.args[1], *chunk);
+      return b_.CreateSelect(isIt, written, values_.vector(node.args[0], *chunk));
+    }
+    default: internalError("the compiler met an operation that has no code");
+  }
+}
+
+void Nodes::preparePermute(ir::Value value) {
+  const ir::Node& node = plan_.function[value];
+  llvm::Type* type = b_.getInt32Ty();
+  // Lanes that send nothing write past the end.
+  Value* result = permuted_[index(value)] = values_.temporary(sizeof(uint32_t) * (ir::kWaveSize + 1));
+  b_.CreateAlignedStore(llvm::Constant::getNullValue(llvm::FixedVectorType::get(type, ir::kWaveSize)), result,
+                        llvm::Align(64));
+  emitLaneLoop(b_, 1, {}, [&](Value* wideLane, const Carried&) {
+    Value* lane = b_.CreateTrunc(wideLane, type);
+    Value* sends = b_.CreateTrunc(b_.CreateLShr(values_.word(node.args[2]), wideLane), b_.getInt1Ty());
+    Value* target =
+        b_.CreateSelect(sends, b_.CreateAnd(values_.laneAt(node.args[1], lane), ir::kWaveSize - 1),
+                        b_.getInt32(ir::kWaveSize));
+    Value* sent = values_.laneAt(node.args[0], lane);
+    b_.CreateStore(sent, b_.CreateGEP(type, result, target));
+    return Carried();
+  });
+}
+
+}  // namespace wavetank::compiler

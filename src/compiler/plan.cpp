@@ -1,0 +1,32 @@
+#include "compiler/plan.h"
+
+namespace wavetank::compiler {
+
+bool Plan::readsAcrossLanes(ir::Value user, size_t position) const {
+  const ir::Op op = function[user].op;
+  return op == ir::Op::Permute || (position == 0 && (op == ir::Op::Shuffle || has(op, ir::kUniform)));
+}
+
+std::vector<ir::Value> Plan::partsOf(ir::Value load) const {
+  std::vector<ir::Value> parts;
+  for (uint32_t i = index(load) + 1; function.nodes[i].op == ir::Op::Part; i++) {
+    if (values[i].form != Form::Unused) parts.push_back(ir::Value{i});
+  }
+  return parts;
+}
+
+Plan makePlan(const ir::Function& function, engine::VectorExtension extension, uint32_t rowLanes) {
+  const bool avx512 = extension == engine::VectorExtension::Avx512;
+  // A chunk that spans two rows of a group has no regular addresses, which costs more than narrow vectors.
+  const uint32_t lanes = avx512 && rowLanes != 8 ? 16 : 8;
+  Plan plan{function, avx512, lanes, {}, {}, {}, {}, {}};
+  plan.values.resize(function.nodes.size());
+  plan.blocks.resize(function.blocks.size());
+  chooseForms(plan, rowLanes);
+  findRegions(plan);
+  cutSegments(plan);
+  layOutFrame(plan);
+  return plan;
+}
+
+}  // namespace wavetank::compiler

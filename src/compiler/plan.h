@@ -1,0 +1,102 @@
+// How a function will run on vectors that are narrower than a wave, decided before LLVM sees any of it.
+//
+// A chunk is as many lanes as one vector holds. A block is cut into segments, wherever one lane may depend
+// on another; each segment runs for one chunk after another, so the code is about as long as the IR and
+// the wave still appears to move in lockstep. A loop in which no lane can depend on another is a region: it
+// runs to its end for one chunk, or a few, at a time, with its values in registers.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/jit/protocol.h"
+#include "engine/slots.h"
+#include "ir/cfg.h"
+#include "ir/ir.h"
+
+namespace wavetank::compiler {
+
+enum class Form : uint8_t {
+  Unused,
+  Scalar,   // computed once for the wave: lane 0's value, and a stride
+  Word,     // a mask computed once for the wave, as 64 bits
+  Chunked,  // computed for each chunk: its first lane's value, and a stride
+  Vector,   // computed for each chunk
+};
+constexpr bool isPerChunk(Form form) { return form >= Form::Chunked; }
+
+// An address as a sum, so that its regular terms can be added as scalars.
+struct Address {
+  struct Term {
+    ir::Value value;
+    uint64_t scale;
+    bool isSigned;  // how a B32 is extended
+  };
+  std::vector<Term> terms;
+  uint64_t offset = 0;
+  bool mayBeRegular = false;  // whether vector terms are worth testing for a pattern as the code runs
+};
+
+struct ValuePlan {
+  Form form = Form::Unused;
+  int64_t stride = 0;
+  std::vector<ir::Value> operands;  // the node's, with an address replaced by its terms
+  bool isRemade = false;            // cheaper to fetch again where it is used than to keep
+  bool needsWord = false;           // a per-chunk mask that is collected into 64 bits
+  bool hasSlot = false;
+};
+
+struct Segment {
+  std::vector<ir::Value> waveNodes;  // these run first
+  std::vector<ir::Value> chunkNodes;
+};
+
+struct Region {
+  ir::Loop loop;
+  ir::BlockId entry = ir::kNoBlock;  // the blocks before and after it
+  ir::BlockId exit = ir::kNoBlock;
+  uint32_t interleave = 1;  // chunks at a time, to hide latency
+  std::vector<ir::Value> inputs;
+  std::vector<ir::Value> outputs;
+};
+
+struct BlockPlan {
+  std::vector<Segment> segments;  // none in a region
+  bool isUnrolled = false;        // then per-chunk values stay in registers between its segments
+  std::optional<size_t> region;
+};
+
+struct Plan {
+  const ir::Function& function;
+  bool hasMaskRegisters;  // AVX-512
+  uint32_t lanes;         // in a chunk
+  std::vector<ValuePlan> values;
+  std::unordered_map<ir::Value, Address> addresses;  // by access
+  std::vector<BlockPlan> blocks;
+  std::vector<Region> regions;
+  engine::Slots slots;
+
+  uint32_t chunks() const { return ir::kWaveSize / lanes; }
+  ValuePlan& operator[](ir::Value value) { return values[index(value)]; }
+  const ValuePlan& operator[](ir::Value value) const { return values[index(value)]; }
+
+  // Whether the value is kept between blocks as one 64-bit number.
+  bool isKeptWhole(ir::Value value) const {
+    return !isPerChunk((*this)[value].form) || function[value].type == ir::Type::Bool;
+  }
+  // Whether `user` reads other lanes of this operand than its own.
+  bool readsAcrossLanes(ir::Value user, size_t position) const;
+  std::vector<ir::Value> partsOf(ir::Value load) const;
+};
+
+// The function must have been optimised, and must outlive the plan.
+Plan makePlan(const ir::Function& function, engine::VectorExtension extension, uint32_t rowLanes);
+
+// The steps of makePlan, in order, each in a file of its own.
+void chooseForms(Plan& plan, uint32_t rowLanes);
+void findRegions(Plan& plan);
+void cutSegments(Plan& plan);
+void layOutFrame(Plan& plan);
+
+}  // namespace wavetank::compiler

@@ -1,0 +1,133 @@
+// Finds the loops that each chunk may run by itself.
+#include <algorithm>
+#include <bit>
+
+#include "compiler/plan.h"
+
+namespace wavetank::compiler {
+namespace {
+
+using ir::BlockId;
+using ir::Node;
+using ir::Op;
+using ir::Value;
+
+class RegionFinder {
+ public:
+  explicit RegionFinder(Plan& plan) : plan_(plan), f_(plan.function), users_(plan.values.size()) {
+    for (uint32_t i = 0; i < plan.values.size(); i++) {
+      for (const Value operand : plan.values[i].operands) users_[index(operand)].push_back(Value{i});
+    }
+  }
+
+  void tryLoop(const ir::Loop& loop) {
+    if (plan_.blocks[index(loop.header)].region) return;
+    Region region;
+    region.loop = loop;
+    const std::vector<Value> nodes = nodesOf(loop);
+    const auto isPerChunkNode = [&](Value value) { return isPerChunk(plan_[value].form); };
+    const auto isSeparableNode = [&](Value value) { return isSeparable(value, loop); };
+    if (!findEnds(region) || !std::ranges::any_of(nodes, isPerChunkNode) ||
+        !std::ranges::all_of(nodes, isSeparableNode))
+      return;
+    findInputsAndOutputs(region, nodes);
+
+    // If chunks take their own ways, there is no one value for the wave.
+    const bool diverges =
+        std::ranges::any_of(nodes, [&](Value value) { return f_[value].op == Op::AnyActive; });
+    if (diverges && !std::ranges::all_of(region.outputs, isPerChunkNode)) return;
+    region.interleave = chooseInterleave(region, nodes);
+    for (const BlockId block : loop.blocks) plan_.blocks[index(block)].region = plan_.regions.size();
+    plan_.regions.push_back(std::move(region));
+  }
+
+ private:
+  std::vector<Value> nodesOf(const ir::Loop& loop) const {
+    std::vector<Value> nodes;
+    for (const BlockId block : loop.blocks) {
+      nodes.insert(nodes.end(), f_[block].phis.begin(), f_[block].phis.end());
+      nodes.insert(nodes.end(), f_[block].body.begin(), f_[block].body.end());
+    }
+    std::erase_if(nodes,
+                  [&](Value value) { return plan_[value].form == Form::Unused || plan_[value].isRemade; });
+    return nodes;
+  }
+
+  // Whether there is one way in and one way out.
+  bool findEnds(Region& region) const {
+    int ways = 0;
+    for (const BlockId block : region.loop.blocks) {
+      for (const BlockId other : f_[block].predecessors) {
+        if (!region.loop.contains(other)) region.entry = other, ways++;
+      }
+      for (const BlockId other : f_[block].successors) {
+        if (!region.loop.contains(other)) region.exit = other, ways++;
+      }
+    }
+    return ways == 2 && region.exit != ir::kNoBlock;
+  }
+
+  bool isSeparable(Value value, const ir::Loop& loop) const {
+    const Node& node = f_[value];
+    switch (node.op) {
+      case Op::Goto:
+      case Op::Branch:
+      case Op::Phi: return true;
+      case Op::AnyActive:
+        return std::ranges::all_of(users_[index(value)],
+                                   [&](Value user) { return f_[user].op == Op::Branch; });
+      case Op::Load: return (node.access().flags & ir::kCoherent) == 0;
+      case Op::Store: return node.access().space == ir::Space::Private;
+      case Op::Permute: return false;
+      default: break;
+    }
+    if (!has(node.op, ir::kPure)) return false;
+    if (!plan_.readsAcrossLanes(value, 0)) return true;
+    return !isPerChunk(plan_[node.args[0]].form) || !loop.contains(f_[node.args[0]].block);
+  }
+
+  void findInputsAndOutputs(Region& region, const std::vector<Value>& nodes) const {
+    const auto isOutside = [&](Value value) { return !region.loop.contains(f_[value].block); };
+    for (const Value value : nodes) {
+      for (const Value operand : plan_[value].operands) {
+        if (isOutside(operand) || plan_[operand].isRemade) region.inputs.push_back(operand);
+      }
+      if (std::ranges::any_of(users_[index(value)], isOutside)) region.outputs.push_back(value);
+    }
+    std::ranges::sort(region.inputs);
+    region.inputs.erase(std::unique(region.inputs.begin(), region.inputs.end()), region.inputs.end());
+  }
+
+  // A short loop is a chain of dependent instructions. Several chunks fill the gaps, while registers last.
+  uint32_t chooseInterleave(const Region& region, const std::vector<Value>& nodes) const {
+    constexpr size_t kLongLoop = 48;
+    const auto registersOf = [&](Value value) -> uint32_t {
+      if (plan_[value].form != Form::Vector || f_[value].type == ir::Type::Bool) return 0;
+      return f_[value].type == ir::Type::B64 ? 2 : 1;
+    };
+    uint32_t carried = 1;
+    size_t length = 0;
+    for (const Value value : nodes) {
+      if (f_[value].op == Op::Phi) carried += registersOf(value);
+      if (plan_[value].form == Form::Vector) length += f_[value].op == Op::Load ? 8 : 1;
+    }
+    const uint32_t registers = plan_.hasMaskRegisters ? 24 : 12;
+    const auto most = static_cast<uint32_t>(length > 2 * kLongLoop ? 1 : length > kLongLoop ? 2 : 4);
+    if (const char* forced = std::getenv("WT_IL")) return std::atoi(forced);
+    return std::clamp(std::bit_floor(registers / carried), 1U, most) + 0 * region.interleave;
+  }
+
+  Plan& plan_;
+  const ir::Function& f_;
+  std::vector<std::vector<Value>> users_;
+};
+
+}  // namespace
+
+void findRegions(Plan& plan) {
+  RegionFinder finder(plan);
+  const ir::ControlFlow flow(plan.function);
+  for (const ir::Loop& loop : flow.loops()) finder.tryLoop(loop);
+}
+
+}  // namespace wavetank::compiler

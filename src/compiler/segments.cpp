@@ -1,0 +1,129 @@
+// Cuts each block where running its chunks one after another could differ from running them together.
+#include <algorithm>
+
+#include "compiler/plan.h"
+
+namespace wavetank::compiler {
+namespace {
+
+using ir::Node;
+using ir::Op;
+using ir::Value;
+
+// A bit for each memory that lanes share.
+uint32_t sharedMemoriesOf(const Node& access) {
+  switch (access.access().space) {
+    case ir::Space::Global: return 1;
+    case ir::Space::Local: return 2;
+    case ir::Space::Flat: return 3;
+    default: return 0;
+  }
+}
+
+class Cutter {
+ public:
+  explicit Cutter(Plan& plan) : plan_(plan), f_(plan.function), segmentOf_(plan.values.size()) {}
+
+  void cut(const ir::Block& block, std::vector<Segment>& segments) {
+    for (const Value phi : block.phis) {
+      if (f_[phi].type == ir::Type::Bool && isPerChunk(plan_[phi].form)) plan_[phi].form = Form::Word;
+    }
+    begin(segments);
+    for (const Value value : block.body) {
+      if (plan_[value].form == Form::Unused || plan_[value].isRemade) continue;
+      if (isLogicOnWords(value)) plan_[value].form = Form::Word;
+      if (needsNewSegment(value)) begin(segments);
+      add(value, segments.back());
+    }
+  }
+
+ private:
+  void begin(std::vector<Segment>& segments) {
+    segments.emplace_back();
+    number_++;
+    read_ = written_ = 0;
+  }
+
+  bool isUnderWay(Value value) const { return segmentOf_[index(value)] == number_; }
+
+  bool isLogicOnWords(Value value) const {
+    const Node& node = f_[value];
+    const bool isLogic = node.op == Op::And || node.op == Op::Or || node.op == Op::Xor ||
+                         node.op == Op::Not || node.op == Op::Select;
+    return isLogic && node.type == ir::Type::Bool && isPerChunk(plan_[value].form) &&
+           std::ranges::none_of(node.args, [&](Value operand) { return isUnderWay(operand); });
+  }
+
+  bool needsNewSegment(Value value) const {
+    const Node& node = f_[value];
+    const std::vector<Value>& operands = plan_[value].operands;
+    for (size_t i = 0; i < operands.size(); i++) {
+      if (isUnderWay(operands[i]) && (!isPerChunk(plan_[value].form) || plan_.readsAcrossLanes(value, i)))
+        return true;
+    }
+    if (node.op == Op::Load) return (sharedMemoriesOf(node) & written_) != 0;
+    if (isAccess(node.op)) return (sharedMemoriesOf(node) & (read_ | written_)) != 0;
+    const bool ordersAccesses = node.op == Op::Fence || node.op == Op::Clock || node.op == Op::Interrupt;
+    return ordersAccesses && (read_ | written_) != 0;
+  }
+
+  void add(Value value, Segment& segment) {
+    const Node& node = f_[value];
+    if (has(node.op, ir::kEnds)) return;
+    if (!isPerChunk(plan_[value].form)) {
+      segment.waveNodes.push_back(value);
+      return;
+    }
+    segment.chunkNodes.push_back(value);
+    segmentOf_[index(value)] = number_;
+    if (isAccess(node.op)) (node.op == Op::Load ? read_ : written_) |= sharedMemoriesOf(node);
+  }
+
+  Plan& plan_;
+  const ir::Function& f_;
+  std::vector<uint32_t> segmentOf_;  // of per-chunk nodes
+  uint32_t number_ = 0;
+  uint32_t read_ = 0;
+  uint32_t written_ = 0;
+};
+
+// Unrolling pays most where segments are short, and in loops. The budget keeps compile time in bounds.
+void chooseUnrolled(Plan& plan) {
+  constexpr size_t kBudget = 2400;
+  constexpr size_t kLongestMeanSegment = 40;
+  constexpr size_t kAccessWeight = 6;
+  const ir::ControlFlow flow(plan.function);
+  std::vector<std::tuple<int, size_t, size_t>> candidates;
+  for (uint32_t i = 0; i < plan.blocks.size(); i++) {
+    size_t length = 0;
+    for (const Segment& segment : plan.blocks[i].segments) {
+      for (const Value value : segment.chunkNodes)
+        length += isAccess(plan.function[value].op) ? kAccessWeight : 1;
+    }
+    if (length > kLongestMeanSegment * plan.blocks[i].segments.size()) continue;
+    candidates.emplace_back(-static_cast<int>(flow.loopDepth(ir::BlockId{i})), length * plan.chunks(), i);
+  }
+  std::ranges::sort(candidates);
+  // Code between calls keeps its values in memory whatever is done here.
+  const bool isBetweenCalls =
+      std::ranges::any_of(plan.function.nodes, [](const Node& node) { return node.op == Op::Jump; });
+  size_t left = isBetweenCalls ? 0 : kBudget;
+  if (const char* forced = std::getenv("WT_UB")) left = std::atoi(forced);
+  for (const auto& [negatedDepth, cost, block] : candidates) {
+    if (cost > left) continue;
+    left -= cost;
+    plan.blocks[block].isUnrolled = true;
+  }
+}
+
+}  // namespace
+
+void cutSegments(Plan& plan) {
+  Cutter cutter(plan);
+  for (size_t i = 0; i < plan.blocks.size(); i++) {
+    if (!plan.blocks[i].region) cutter.cut(plan.function.blocks[i], plan.blocks[i].segments);
+  }
+  chooseUnrolled(plan);
+}
+
+}  // namespace wavetank::compiler
