@@ -1,5 +1,6 @@
 #include "compiler/nodes.h"
 
+#include "compiler/loop_phi.h"
 #include "engine/wave.h"
 #include "ir/evaluate.h"
 #include "support/error.h"
@@ -16,16 +17,21 @@ Carried emitLaneLoop(Builder& builder, uint32_t step, const Carried& carried,
   llvm::BasicBlock* head = llvm::BasicBlock::Create(builder.getContext(), "", before->getParent());
   builder.CreateBr(head);
   builder.SetInsertPoint(head);
-  Carried phis;
-  for (Value* start : carried) phis.push_back(builder.CreatePHI(start->getType(), 2));
-  llvm::PHINode* lane = builder.CreatePHI(builder.getInt64Ty(), 2);
-  Carried results = body(lane, phis);
-  Value* next = builder.CreateNUWAdd(lane, builder.getInt64(step));
-  lane->addIncoming(builder.getInt64(0), before);
-  lane->addIncoming(next, builder.GetInsertBlock());
+  std::vector<LoopPhi> phis;
+  Carried soFar;
+  for (Value* start : carried) {
+    phis.emplace_back(start->getType(), head).add(start, before);
+    soFar.push_back(phis.back().value());
+  }
+  LoopPhi lane(builder.getInt64Ty(), head);
+  lane.add(builder.getInt64(0), before);
+  Carried results = body(lane.value(), soFar);
+  Value* next = builder.CreateNUWAdd(lane.value(), builder.getInt64(step));
+  lane.add(next, builder.GetInsertBlock());
+  lane.complete();
   for (size_t i = 0; i < phis.size(); i++) {
-    llvm::cast<llvm::PHINode>(phis[i])->addIncoming(carried[i], before);
-    llvm::cast<llvm::PHINode>(phis[i])->addIncoming(results[i], builder.GetInsertBlock());
+    phis[i].add(results[i], builder.GetInsertBlock());
+    phis[i].complete();
   }
   llvm::BasicBlock* after = llvm::BasicBlock::Create(builder.getContext(), "", before->getParent());
   builder.CreateCondBr(builder.CreateICmpNE(next, builder.getInt64(ir::kWaveSize)), head, after);

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "compiler/loop_phi.h"
+
 namespace wavetank::compiler {
 namespace {
 
@@ -50,6 +52,7 @@ class RegionCode {
     starts_[region_.exit] = newBlock();
     leave(region_.entry, region_.loop.header);
     for (const BlockId block : region_.loop.blocks) emitBlock(block);
+    for (auto& [instance, phi] : phis_) phi.complete();
 
     b_.SetInsertPoint(starts_[region_.exit]);
     for (const ir::Value output : region_.outputs) {
@@ -74,7 +77,8 @@ class RegionCode {
     llvm::BasicBlock* start = starts_[block] = newBlock();
     for (const ir::Value phi : f_[block].phis) {
       forEachInstance(phi, [&](Chunk* chunk) {
-        values_.define(phi, chunk, llvm::PHINode::Create(values_.heldType(phi), 2, "", start));
+        const auto made = phis_.try_emplace({phi, chunk}, values_.heldType(phi), start);
+        values_.define(phi, chunk, made.first->second.value());
       });
     }
   }
@@ -84,7 +88,7 @@ class RegionCode {
     for (const ir::Value phi : f_[to].phis) {
       forEachInstance(phi, [&](Chunk* chunk) {
         llvm::Value* incoming = values_.held(f_[phi].args[position], phi, chunk);
-        llvm::cast<llvm::PHINode>(values_.held(phi, phi, chunk))->addIncoming(incoming, b_.GetInsertBlock());
+        phis_.at({phi, chunk}).add(incoming, b_.GetInsertBlock());
       });
     }
     b_.CreateBr(starts_[to]);
@@ -119,6 +123,7 @@ class RegionCode {
   const Region& region_;
   std::vector<Chunk> chunks_;
   std::map<BlockId, llvm::BasicBlock*> starts_;
+  std::map<std::pair<ir::Value, Chunk*>, LoopPhi> phis_;
 };
 
 }  // namespace

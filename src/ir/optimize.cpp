@@ -17,7 +17,7 @@ void assume(Rewriter& g, const Assumptions& assumptions) {
   g.replace(g.input(Input::LocalIdZ), g.b32(0));
 }
 
-// Compilers use 64-bit instructions for their low half alone. Last, since it hides halves from `regroup`.
+// Compilers use 64-bit instructions for their low half alone. Last, since it hides halves from `regrouping`.
 Value narrow(Rewriter& g, Value value) {
   if (!g.is(value, Op::Lo)) return value;
   const Value whole = g.arg(value, 0);
@@ -35,17 +35,17 @@ void zeroUndefs(Rewriter& g) {
 void optimize(Function& function, const Assumptions& assumptions) {
   tidyBlocks(function);
   Rewriter rewriter(function);
-  const Rewriter::Rule regrouping = [&](Value value) { return regroup(rewriter, value); };
+  const Rewriter::Rule regroup = regrouping(rewriter);
   assume(rewriter, assumptions);
-  rewriter.sweep(regrouping);
+  rewriter.sweep(regroup);
 
   simplifyMasks(rewriter);
   rewriter.sweep();
   skipMerges(rewriter);
-  rewriter.sweep(regrouping);
+  rewriter.sweep(regroup);
   joinStoredHalves(rewriter);
   resolveApertures(rewriter);
-  rewriter.sweep(regrouping);
+  rewriter.sweep(regroup);
 
   exploitUniformity(rewriter);
   zeroUndefs(rewriter);

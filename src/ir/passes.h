@@ -9,7 +9,7 @@
 namespace wavetank::ir {
 
 // regroup.cpp: a rule that recovers 64-bit values, masks and spilled scalars from 32-bit registers.
-Value regroup(Rewriter& rewriter, Value value);
+Rewriter::Rule regrouping(Rewriter& rewriter);
 // regroup.cpp: gives a store the 64-bit values that it had in halves.
 void joinStoredHalves(Rewriter& rewriter);
 // regroup.cpp: makes flat accesses local or private ones, where their aperture is a constant.

@@ -1,5 +1,7 @@
 // Registers are 32 bits wide, so 64-bit numbers and masks arrive in halves, and spilled scalars in lanes.
 // These rules move each joining operation back through merges and phis, until it meets its opposite.
+#include <unordered_set>
+
 #include "ir/passes.h"
 
 namespace wavetank::ir {
@@ -116,17 +118,16 @@ void resolveAperture(Rewriter& g, Value user) {
 
 }  // namespace
 
-Value regroup(Rewriter& rewriter, Value value) {
-  switch (rewriter[value].op) {
-    case Op::Pack: return regroupPack(rewriter, value);
-    case Op::LaneMask: return regroupMask(rewriter, value);
-    case Op::ReadLane: {
-      const bool movable =
-          rewriter.is(rewriter.arg(value, 0), Op::Phi) && rewriter.constantOf(rewriter.arg(value, 1));
-      return movable ? throughPhis(rewriter, value) : value;
-    }
-    default: return value;
-  }
+Rewriter::Rule regrouping(Rewriter& rewriter) {
+  return [&g = rewriter, scalarPhis = std::unordered_set<Value>()](Value value) mutable {
+    if (g.is(value, Op::Pack)) return regroupPack(g, value);
+    if (g.is(value, Op::LaneMask)) return regroupMask(g, value);
+    if (!g.is(value, Op::ReadLane) || !g.is(g.arg(value, 0), Op::Phi) || !g.constantOf(g.arg(value, 1)))
+      return value;
+    // A loop may put the scalar back in the register, and then the rule meets its own result.
+    if (scalarPhis.contains(g.arg(value, 0))) return g.arg(value, 0);
+    return *scalarPhis.insert(throughPhis(g, value)).first;
+  };
 }
 
 void resolveApertures(Rewriter& rewriter) {
