@@ -90,6 +90,7 @@ Expr Alu::rawSource(uint32_t which, bool forHighHalf) {
 
 Expr Alu::keepsDenormals(OperandType type, bool inResult) {
   if ((flags_ & (inResult ? kFlushesResult : kFlushesInputs)) != 0) return wave.boolean(false);
+  if (!inResult && (flags_ & kKeepsDenormalInputs) != 0) return wave.boolean(true);
   return testBit(wave.get(type == F32 ? kFloatDenormals : kOtherDenormals), inResult ? 1 : 0);
 }
 

@@ -19,6 +19,8 @@ enum AluFlag : uint32_t {
   kKeepsOtherHalf = 1U << 5,  // a 16-bit result otherwise clears it, unless the instruction has op_sel
   kWritesHighHalf = 1U << 6,
   kWritesExec = 1U << 7,
+  kKeepsDenormalInputs = 1U << 8,  // whatever the mode is
+
 };
 
 // Sources arrive as their types say: 16-bit integers extended to B32, halves as floats, lane masks as Bool.

@@ -25,18 +25,26 @@ Expr withoutSign(Expr x) {
 
 Step stepOf(Alu& x) { return {withoutSign(x.rawSource(2)), withoutSign(x.rawSource(1))}; }
 
-// The nearest step that `value` was computed from, looking through a few operations.
+// Under a mode that is not yet known, flushing is a select between a value and its flushed self.
+ir::Value withoutSignOrFlush(const ir::Graph& graph, ir::Value value) {
+  if (graph.is(value, Op::FNeg) || graph.is(value, Op::FlushDenormal)) return graph.arg(value, 0);
+  if (!graph.is(value, Op::Select)) return value;
+  for (const size_t side : {1, 2}) {
+    const ir::Value kept = graph.arg(value, side);
+    const ir::Value other = graph.arg(value, 3 - side);
+    if (graph.is(other, Op::FlushDenormal) && graph.arg(other, 0) == kept) return kept;
+  }
+  return value;
+}
+
+// The nearest step that `value` was computed from, looking through that many multiply-adds.
 const Step* findStep(Wave& wave, ir::Value value, int depth) {
   if (const auto found = wave.divisionSteps.find(value); found != wave.divisionSteps.end())
     return &found->second;
-  if (depth == 0) return nullptr;
+  const ir::Value plain = withoutSignOrFlush(wave.builder(), value);
+  if (plain != value) return findStep(wave, plain, depth);
   const ir::Node& node = wave.builder()[value];
-  // Besides the arithmetic, only flushing is passed: a select on the mode, between a value and its flush.
-  const bool flushes = node.op == Op::Select && wave.builder().is(node.args[2], Op::FlushDenormal) &&
-                       wave.builder().arg(node.args[2], 0) == node.args[1];
-  if (flushes) return findStep(wave, node.args[1], depth);
-  if (node.op == Op::FlushDenormal || node.op == Op::FNeg) return findStep(wave, node.args[0], depth);
-  if (node.op != Op::Fma) return nullptr;
+  if (depth == 0 || node.op != Op::Fma) return nullptr;
   for (const ir::Value operand : node.args) {
     if (const Step* step = findStep(wave, operand, depth - 1)) return step;
   }
@@ -89,7 +97,7 @@ Expr fmaAndUnscale(Alu& x) {
   const Expr unscaled = select(fless(fabs(x.c), x.c.withNumber(1)), fmaScaledDown(x.a, x.b, x.c, power),
                                fmul(sum, twoToThe(power, sum)));
   const Expr result = select(x.wave.readMask({isa::kVcc, isa::OperandType::Mask}), unscaled, sum);
-  if (const Step* step = findStep(x.wave, x.a.value, 2)) {
+  if (const Step* step = findStep(x.wave, x.a.value, 1)) {
     x.wave.divisionSteps[result.value] = {step->numerator, step->denominator, true};
   }
   return result;
@@ -97,7 +105,7 @@ Expr fmaAndUnscale(Alu& x) {
 
 bool endsDivision(Alu& x) {
   const Step own = stepOf(x);
-  const Step* step = findStep(x.wave, x.a.value, 1);
+  const Step* step = findStep(x.wave, x.a.value, 0);
   return step != nullptr && step->isQuotient && step->numerator.isSameAs(own.numerator) &&
          step->denominator.isSameAs(own.denominator);
 }
@@ -121,7 +129,8 @@ Expr fixUp(Alu& x) {
 
 void addDivision(SemanticsTable& table) {
   addAlu(table, "v_div_scale_f32 v_div_scale_f64", scale);
-  addAlu(table, "v_div_fmas_f32 v_div_fmas_f64", fmaAndUnscale);
+  // Compilers turn flushing back on before this step, though the remainder may be denormal.
+  addAlu(table, "v_div_fmas_f32 v_div_fmas_f64", fmaAndUnscale, kKeepsDenormalInputs);
   addAlu(table, "v_div_fixup_f16 v_div_fixup_legacy_f16 v_div_fixup_f32 v_div_fixup_f64", fixUp);
 }
 
