@@ -15,8 +15,6 @@ constexpr uint64_t alignUp(uint64_t value, uint64_t unit) { return divideUp(valu
 
 inline uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
-inline std::byte* pointerTo(uintptr_t address) {
-  return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
+inline std::byte* pointerTo(uintptr_t address) { return reinterpret_cast<std::byte*>(address); }
 
 }  // namespace wavetank::runtime

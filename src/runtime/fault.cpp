@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <mutex>
 
 #include "runtime/align.h"
@@ -19,8 +20,9 @@ namespace {
 
 using Kind = engine::Fault::Kind;
 
-// Addresses this low come from a null pointer and an index.
-constexpr uint64_t kNearNull = uint64_t{1} << 20;
+// An address this close to an allocation, or to null, probably comes from it and an index.
+constexpr uint64_t kNear = uint64_t{1} << 20;
+constexpr size_t kArgumentsShown = 32;
 
 std::string whatHappened(const engine::Fault& fault, const engine::Launch& launch) {
   switch (fault.kind) {
@@ -51,15 +53,40 @@ std::string codeLocation(const isa::CodeObject& object, uint64_t pc) {
   return symbol + "; add -g to the build for a source line";
 }
 
+// Where each pointer that the kernel was given leads, since a wild address often comes from one of them.
+std::string explainArguments(const Kernel& kernel, const engine::Launch& launch) {
+  std::string text;
+  const std::vector<isa::KernelArgument>& arguments = kernel.info().arguments;
+  for (size_t i = 0; i < std::min(arguments.size(), kArgumentsShown); ++i) {
+    uintptr_t pointer = 0;
+    if (arguments[i].kind != "global_buffer" || arguments[i].size != sizeof pointer) continue;
+    std::memcpy(&pointer, pointerTo(launch.arguments + arguments[i].offset), sizeof pointer);
+    const std::optional<Neighbour> nearest = Runtime::get().memory().nearest(pointer);
+    const std::string where = pointer == 0 ? "null"
+                              : nearest && nearest->distance() < kNear
+                                  ? nearest->describe()
+                                  : fmt::format("{:#x}, which is in no allocation", pointer);
+    text += fmt::format("\n  given    argument {} is {}", i + 1, where);
+  }
+  return text;
+}
+
+std::string explainAddress(std::optional<uint64_t> address, const Kernel& kernel,
+                           const engine::Launch& launch) {
+  if (!address) return explainArguments(kernel, launch);
+  const std::optional<Neighbour> nearest = Runtime::get().memory().nearest(*address);
+  std::string text = nearest ? "\n  nearest  the address is " + nearest->describe()
+                             : "\n  nearest  the program has made no allocation";
+  if (!nearest || nearest->distance() >= kNear) text += explainArguments(kernel, launch);
+  if (*address < kNear) text += "\n  hint     this looks like a null pointer";
+  return text;
+}
+
 std::string explain(const engine::Fault& fault, const Kernel& kernel, const engine::Launch& launch) {
   std::string text = fmt::format("kernel {} {}", kernel.displayName(), whatHappened(fault, launch));
   if (fault.pc) text += fmt::format("\n  at       {}", codeLocation(kernel.module().object(), *fault.pc));
   text += fmt::format("\n  in       block ({}), wave {}", fmt::join(fault.group, ", "), fault.wave);
-  if (fault.kind == Kind::Memory && fault.address) {
-    text += fmt::format("\n  address  {}", Runtime::get().memory().describe(*fault.address));
-    if (*fault.address < kNearNull) text += "\n  hint     this looks like a null pointer";
-  }
-  return text;
+  return fault.kind == Kind::Memory ? text + explainAddress(fault.address, kernel, launch) : text;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "runtime/align.h"
 #include "runtime/host_memory.h"
+#include "support/demangle.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -19,7 +20,7 @@ Arena::Settings hostArenaSettings(bool aliased) {
   return {.maxSlabs = maxMappings() / 32, .aliased = aliased};
 }
 
-uint64_t distance(const Allocation& allocation, uintptr_t address) {
+uint64_t distanceTo(const Allocation& allocation, uintptr_t address) {
   if (allocation.contains(address)) return 0;
   return address < allocation.base ? allocation.base - address
                                    : address - allocation.base - allocation.size + 1;
@@ -134,23 +135,28 @@ uint64_t Memory::freeBytes(uint32_t device) const {
   return deviceBytes_ - usedBytes_.at(device);
 }
 
-std::string Memory::describe(uintptr_t address) const {
+std::optional<Neighbour> Memory::nearest(uintptr_t address) const {
   const std::lock_guard lock(mutex_);
-  const Allocation* nearest = nullptr;
+  const Allocation* best = nullptr;
   bool isFreed = false;
   const auto consider = [&](const Allocation& allocation, bool freed) {
-    if (allocation.owner == Owner::Runtime) return;
-    if (nearest && distance(allocation, address) >= distance(*nearest, address)) return;
-    nearest = &allocation;
+    if (allocation.name.starts_with("__") || allocation.name.starts_with('.')) return;
+    if (best && distanceTo(allocation, address) >= distanceTo(*best, address)) return;
+    best = &allocation;
     isFreed = freed;
   };
   for (const auto& [base, allocation] : live_) consider(*allocation, false);
   for (auto freed = freed_.rbegin(); freed != freed_.rend(); ++freed) consider(*freed, true);
-  if (!nearest) return "in no allocation: the program has made none";
+  if (!best) return std::nullopt;
+  return Neighbour{address, *best, isFreed};
+}
 
-  return fmt::format("{} the nearest allocation, a {}-byte {}{}{} at {:#x}{}", position(*nearest, address),
-                     nearest->size, noun(*nearest), nearest->name.empty() ? "" : " ", nearest->name,
-                     nearest->base, isFreed ? " that was freed" : "");
+uint64_t Neighbour::distance() const { return distanceTo(allocation, address); }
+
+std::string Neighbour::describe() const {
+  const std::string name = allocation.name.empty() ? "" : " " + demangle(allocation.name);
+  return fmt::format("{} the {}-byte {}{} at {:#x}{}", position(allocation, address), allocation.size,
+                     noun(allocation), name, allocation.base, isFreed ? ", which was freed" : "");
 }
 
 }  // namespace wavetank::runtime

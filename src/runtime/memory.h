@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,16 @@ struct Allocation {
 
 // An allocation's pages stay mapped while it is referred to, even after it is freed.
 using AllocationRef = std::shared_ptr<const Allocation>;
+
+// An address, and the live or freed allocation that is nearest to it.
+struct WAVETANK_EXPORT Neighbour {
+  uintptr_t address = 0;
+  Allocation allocation;
+  bool isFreed = false;
+
+  uint64_t distance() const;     // 0 inside it
+  std::string describe() const;  // "16 bytes past the end of a 4096-byte device allocation at ..."
+};
 
 // Safe to use from many threads. It must outlive every AllocationRef.
 class WAVETANK_EXPORT Memory {
@@ -79,8 +90,8 @@ class WAVETANK_EXPORT Memory {
   uint64_t deviceBytes() const { return deviceBytes_; }
   uint64_t freeBytes(uint32_t device) const;
 
-  // Where the address is, against the nearest live or freed allocation: "16 bytes past the end of ...".
-  std::string describe(uintptr_t address) const;
+  // Slow. It leaves out what the program does not know of, such as the compiler's own variables.
+  std::optional<Neighbour> nearest(uintptr_t address) const;
 
  private:
   static AllocationRef place(Arena& arena, Allocation allocation, size_t alignment);

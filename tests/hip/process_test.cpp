@@ -84,10 +84,12 @@ TEST_P(Scenario, ALoadOfFreedMemorySaysSo) {
 }
 
 TEST_P(Scenario, WildPointersAreExplained) {
-  EXPECT_THAT(play("store-to-null"),
-              FieldsAre(kAborted, "", says("physics::store", "at 0x0", "null pointer")));
-  EXPECT_THAT(play("store-to-nonsense"),
-              FieldsAre(kAborted, "", says("physics::store", "unmapped", markedLine("store"))));
+  EXPECT_THAT(
+      play("store-to-null"),
+      FieldsAre(kAborted, "", says("physics::store", "at 0x0", "argument 1 is null", "null pointer")));
+  EXPECT_THAT(play("store-to-nonsense"), FieldsAre(kAborted, "",
+                                                   says("physics::store", "unmapped", markedLine("store"),
+                                                        "argument 1 is 0xdeadbeefdeadbee0")));
 }
 
 TEST_P(Scenario, AnUnsupportedInstructionIsNamed) {

@@ -65,15 +65,15 @@ TEST(Memory, AdoptedRangesCannotOverlap) {
 
 TEST(Memory, DescribesAnAddressByTheNearestAllocation) {
   Memory memory({.deviceBytes = 8 * kMiB});
-  EXPECT_THAT(memory.describe(16), HasSubstr("made none"));
+  EXPECT_FALSE(memory.nearest(16));
   const AllocationRef live = memory.allocate({.size = 100000});
   const AllocationRef freed = memory.allocate({.size = 200000, .kind = MemoryKind::Managed});
   memory.free(*freed);
   EXPECT_THAT(
-      memory.describe(live->base + 100016),
+      memory.nearest(live->base + 100016)->describe(),
       AllOf(HasSubstr("16 bytes past the end"), HasSubstr("100000-byte device"), Not(HasSubstr("freed"))));
-  EXPECT_THAT(memory.describe(live->base - 4), HasSubstr("4 bytes before"));
-  EXPECT_THAT(memory.describe(freed->base + 8),
+  EXPECT_THAT(memory.nearest(live->base - 4)->describe(), HasSubstr("4 bytes before"));
+  EXPECT_THAT(memory.nearest(freed->base + 8)->describe(),
               AllOf(HasSubstr("8 bytes into"), HasSubstr("200000-byte managed"), HasSubstr("was freed")));
 }
 

@@ -7,7 +7,7 @@
 
 static_assert(WAVETANK_HIP_ABI == 5, "the layouts and values here are those of libamdhip64.so.5");
 
-// NOLINTBEGIN(readability-identifier-naming, modernize-avoid-c-arrays, performance-enum-size)
+// NOLINTBEGIN(readability-identifier-naming)
 
 using hipDevice_t = int;
 using hipDeviceptr_t = void*;
@@ -474,4 +474,4 @@ enum hipJitOption : int {};
 
 enum hiprtcResult : int { HIPRTC_ERROR_INTERNAL_ERROR = 11 };
 
-// NOLINTEND(readability-identifier-naming, modernize-avoid-c-arrays, performance-enum-size)
+// NOLINTEND(readability-identifier-naming)

@@ -4,10 +4,6 @@
 
 #include "api/hip/call.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
-
 HIP_API float __gnu_h2f_ieee(uint16_t bits) { return std::bit_cast<_Float16>(bits); }
 
 HIP_API uint16_t __gnu_f2h_ieee(float value) { return std::bit_cast<uint16_t>(static_cast<_Float16>(value)); }
-
-// NOLINTEND(bugprone-reserved-identifier)

@@ -24,7 +24,7 @@ class HandleTable {
   explicit HandleTable(hipError_t invalid) : invalid_(invalid) {}
 
   Handle add(std::shared_ptr<Object> object) {
-    const auto handle = reinterpret_cast<Handle>(nextHandle += 64);  // NOLINT(performance-no-int-to-ptr)
+    const auto handle = reinterpret_cast<Handle>(nextHandle += 64);
     const std::lock_guard lock(mutex_);
     objects_.emplace(handle, std::move(object));
     return handle;

@@ -135,8 +135,6 @@ void launchOnDevices(std::span<const hipLaunchParams> launches, unsigned flags) 
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
-
 HIP_API hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes, hipStream_t stream) {
   return call([&] { pendingLaunches().push_back({grid, block, sharedBytes, stream}); });
 }
@@ -151,8 +149,6 @@ HIP_API hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* sh
     required(stream) = launch.stream;
   });
 }
-
-// NOLINTEND(bugprone-reserved-identifier)
 
 HIP_API hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t sharedBytes, hipStream_t stream) {
   return call([&] { pendingLaunches().push_back({grid, block, sharedBytes, stream}); });

@@ -23,8 +23,6 @@ hipError_t refuseAsAmdDoes(const char* name, std::once_flag& warned) {
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-
 #define CALL(name, node)
 #define MISSING(name, node, feature) \
   HIP_API hipError_t name() { return refuse(#name, feature); }
@@ -41,8 +39,6 @@ hipError_t refuseAsAmdDoes(const char* name, std::once_flag& warned) {
     return refuseAsAmdDoes(#name, warned); \
   }
 #include "api/hip/exports.def"
-
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 // It only fills in a structure, and headers call it for programs that never go on to use a texture.
 HIP_API hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, hipChannelFormatKind kind) {

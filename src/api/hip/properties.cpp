@@ -57,7 +57,6 @@ void setFeatures(hipDeviceProp_t& all) {
   all.pageableMemoryAccess = runtime::Runtime::get().xnack();
 }
 
-// NOLINTNEXTLINE(readability-function-size): a table
 int attributeOf(const hipDeviceProp_t& all, hipDeviceAttribute_t attribute) {
   switch (attribute) {
     case hipDeviceAttributeEccEnabled: return all.ECCEnabled;

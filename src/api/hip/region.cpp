@@ -52,9 +52,11 @@ void expectAccessible(const runtime::Region& region, const runtime::Extent& exte
   if (region.allocation && region.allocation->kind != runtime::MemoryKind::Registered) return;
   const bool writes = access == runtime::Access::Write;
   const std::string_view side = writes ? "destination" : "source";
-  if (memory().isReserved(region.start))
-    fail(hipErrorInvalidValue, fmt::format("the {}, {:#x}, is in no live allocation; it is {}", side,
-                                           region.start, memory().describe(region.start)));
+  if (memory().isReserved(region.start)) {
+    const std::optional<runtime::Neighbour> nearest = memory().nearest(region.start);
+    fail(hipErrorInvalidValue, fmt::format("the {}, {:#x}, is {}", side, region.start,
+                                           nearest ? nearest->describe() : "in no allocation"));
+  }
   if (!rowsAreAccessible(region, extent, access))
     fail(hipErrorInvalidValue, fmt::format("the {}, {} bytes at {:#x}, is not all {} host memory", side,
                                            runtime::spanOf(region, extent).value_or(0), region.start,

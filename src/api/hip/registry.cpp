@@ -173,8 +173,6 @@ runtime::AllocationRef registeredVariable(const void* hostVariable, uint32_t dev
 }
 
 // The compiler makes these calls. It passes some more arguments, which are of no use here.
-// NOLINTBEGIN(bugprone-reserved-identifier)
-
 HIP_API void* __hipRegisterFatBinary(const void* wrapper) {
   return global<Registry>().add(static_cast<const Wrapper*>(wrapper));
 }
@@ -217,8 +215,6 @@ HIP_API void __hipRegisterManagedVar(void* handle, void** slot, void* initialVal
   global<Registry>().addSymbol(binary, slot, name);
   global<Registry>().addSymbol(binary, *slot, name);
 }
-
-// NOLINTEND(bugprone-reserved-identifier)
 
 HIP_API hipError_t hipGetSymbolAddress(void** address, const void* symbol) {
   return call(

@@ -69,8 +69,7 @@ StreamRef streamFor(hipStream_t handle);
 
 // What a handle means to the `_spt` calls, for which null is the thread's own stream.
 inline hipStream_t perThread(hipStream_t handle = nullptr) {
-  return handle ? handle
-                : reinterpret_cast<hipStream_t>(hipStreamPerThread);  // NOLINT(performance-no-int-to-ptr)
+  return handle ? handle : reinterpret_cast<hipStream_t>(hipStreamPerThread);
 }
 
 // The answer to a query. A program that polls gives way to the work that it waits for.
