@@ -1,6 +1,7 @@
 #include "compiler/backend.h"
 
 #include <fmt/core.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -86,6 +87,7 @@ engine::jit::MachineCode compile(const engine::jit::Request& request) {
 
   // The IR is optimised already. These tidy up after the emitter; a full pipeline takes far longer.
   llvm::legacy::PassManager passes;
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
   passes.add(llvm::createEarlyCSEPass());
   passes.add(llvm::createDeadCodeEliminationPass());
   llvm::SmallString<0> object;

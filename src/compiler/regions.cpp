@@ -21,6 +21,7 @@ class RegionFinder {
   }
 
   void tryLoop(const ir::Loop& loop) {
+    if (std::getenv("WT_NR")) return;
     if (plan_.blocks[index(loop.header)].region) return;
     Region region;
     region.loop = loop;
