@@ -21,7 +21,6 @@ class RegionFinder {
   }
 
   void tryLoop(const ir::Loop& loop) {
-    if (std::getenv("WT_NR")) return;
     if (plan_.blocks[index(loop.header)].region) return;
     Region region;
     region.loop = loop;
@@ -37,7 +36,7 @@ class RegionFinder {
     const bool diverges =
         std::ranges::any_of(nodes, [&](Value value) { return f_[value].op == Op::AnyActive; });
     if (diverges && !std::ranges::all_of(region.outputs, isPerChunkNode)) return;
-    region.interleave = chooseInterleave(region, nodes);
+    region.interleave = chooseInterleave(nodes);
     for (const BlockId block : loop.blocks) plan_.blocks[index(block)].region = plan_.regions.size();
     plan_.regions.push_back(std::move(region));
   }
@@ -100,7 +99,7 @@ class RegionFinder {
   }
 
   // A short loop is a chain of dependent instructions. Several chunks fill the gaps, while registers last.
-  uint32_t chooseInterleave(const Region& region, const std::vector<Value>& nodes) const {
+  uint32_t chooseInterleave(const std::vector<Value>& nodes) const {
     constexpr size_t kLongLoop = 48;
     const auto registersOf = [&](Value value) -> uint32_t {
       if (plan_[value].form != Form::Vector || f_[value].type == ir::Type::Bool) return 0;
@@ -114,8 +113,8 @@ class RegionFinder {
     }
     const uint32_t registers = plan_.hasMaskRegisters ? 24 : 12;
     const auto most = static_cast<uint32_t>(length > 2 * kLongLoop ? 1 : length > kLongLoop ? 2 : 4);
-    if (const char* forced = std::getenv("WT_IL")) return std::atoi(forced);
-    return std::clamp(std::bit_floor(registers / carried), 1U, most) + 0 * region.interleave;
+
+    return std::clamp(std::bit_floor(registers / carried), 1U, most);
   }
 
   Plan& plan_;

@@ -108,7 +108,7 @@ void chooseUnrolled(Plan& plan) {
   const bool isBetweenCalls =
       std::ranges::any_of(plan.function.nodes, [](const Node& node) { return node.op == Op::Jump; });
   size_t left = isBetweenCalls ? 0 : kBudget;
-  if (const char* forced = std::getenv("WT_UB")) left = std::atoi(forced);
+
   for (const auto& [negatedDepth, cost, block] : candidates) {
     if (cost > left) continue;
     left -= cost;

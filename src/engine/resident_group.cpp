@@ -21,8 +21,12 @@ class LocalMemories {
   std::byte* take() {
     const std::lock_guard lock(mutex_);
     if (unused_.empty()) {
-      const Mapping& mapping = mappings_.emplace_back(2 * kMargin + kEachMapping * kSpacing);
-      for (size_t i = kEachMapping; i-- > 0;) unused_.push_back(mapping.data() + kMargin + i * kSpacing);
+      try {
+        addMapping(kMargin, kEachMapping);
+      } catch (const Error&) {
+        // Under a limit on address space, an access that strays far is a fault after all.
+        addMapping(kSpacing, kEachMapping / 64);
+      }
     }
     std::byte* memory = unused_.back();
     unused_.pop_back();
@@ -35,6 +39,11 @@ class LocalMemories {
   }
 
  private:
+  void addMapping(size_t margin, size_t count) {
+    const Mapping& mapping = mappings_.emplace_back(2 * margin + count * kSpacing);
+    for (size_t i = count; i-- > 0;) unused_.push_back(mapping.data() + margin + i * kSpacing);
+  }
+
   static constexpr size_t kMargin = (size_t{1} << 31U) + (size_t{1} << 20U);
   static constexpr size_t kSpacing = size_t{1} << 19U;  // a stray store should miss the other groups too
   static constexpr size_t kEachMapping = 1024;
