@@ -81,8 +81,9 @@ void addFamily(SemanticsTable& table, std::span<const Condition> conditions,
       const std::string suffix = std::string(name).append("_").append(type);
       addAlu(table, "v_cmp_" + suffix, test, flags);
       addAlu(table, "v_cmpx_" + suffix, test, flags | kWritesExec);
-      if (type == "i32" || type == "u32" || type == "u64")
-        addAlu(table, "s_cmp_" + suffix + " s_cmpk_" + suffix, test);
+      if (type != "i32" && type != "u32" && type != "u64") continue;
+      addAlu(table, "s_cmp_" + suffix, test);
+      addAlu(table, "s_cmpk_" + suffix, test);
     }
   }
 }

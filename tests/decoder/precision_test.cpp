@@ -71,22 +71,31 @@ TEST(Precision, SinAndCosAreCloseEverywhere) {
   }
 }
 
-// Division as clang compiles it, of v[0:1] by v[2:3] into v[4:5]. Flipping the quotient's sign changes
-// nothing, but hides from the lifter that the steps belong together.
+struct Division {
+  // Flipping the quotient's sign changes nothing, but hides from the lifter that the steps belong together.
+  bool isHidden = true;
+  bool flushes = false;  // floats, but for the steps in the middle
+};
+
+// Division as clang compiles it, of v[0:1] by v[2:3] into v[4:5].
 template <typename Float>
-std::vector<uint32_t> divisionCode(bool hidden) {
+std::vector<uint32_t> divisionCode(Division division) {
   constexpr bool kWide = sizeof(Float) == 8;
   const auto v = [](int first) {
     return kWide ? fmt::format("v[{}:{}]", first, first + 1) : fmt::format("v{}", first);
   };
+  const auto setDenormals = [division](int mode) {
+    return division.flushes ? fmt::format("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), {}\n", mode) : "";
+  };
   const std::string refineReciprocal = "v_fma_{0} {6}, -{4}, {5}, 1.0\nv_fma_{0} {5}, {6}, {5}, {5}\n";
   const std::string remainder = "v_fma_{0} {6}, -{4}, {3}, {7}\n";
-  const std::string steps =
-      "v_div_scale_{0} {4}, s[0:1], {2}, {2}, {1}\nv_div_scale_{0} {7}, vcc, {1}, {2}, {1}\nv_rcp_{0} {5}, "
-      "{4}\n" +
-      refineReciprocal + (kWide ? refineReciprocal : "") + "v_mul_{0} {3}, {7}, {5}\n" + remainder +
-      (kWide ? "" : "v_fma_{0} {3}, {6}, {5}, {3}\n" + remainder) + "v_div_fmas_{0} {3}, {6}, {5}, {3}\n" +
-      (hidden ? "v_xor_b32 v{8}, 0x80000000, v{8}\n" : "") + "v_div_fixup_{0} {3}, {3}, {2}, {1}\n";
+  std::string steps = "v_div_scale_{0} {4}, s[0:1], {2}, {2}, {1}\nv_div_scale_{0} {7}, vcc, {1}, {2}, {1}\n";
+  steps += "v_rcp_{0} {5}, {4}\n" + setDenormals(3) + refineReciprocal + (kWide ? refineReciprocal : "");
+  steps +=
+      "v_mul_{0} {3}, {7}, {5}\n" + remainder + (kWide ? "" : "v_fma_{0} {3}, {6}, {5}, {3}\n" + remainder);
+  steps += setDenormals(0) + "v_div_fmas_{0} {3}, {6}, {5}, {3}\n";
+  if (division.isHidden) steps += "v_xor_b32 v{8}, 0x80000000, v{8}\n";
+  steps += "v_div_fixup_{0} {3}, {3}, {2}, {1}\n";
   const std::string file =
       assembleObject("kernel:\n" +
                          fmt::format(fmt::runtime(steps), kWide ? "f64" : "f32", v(0), v(2), v(4), v(6), v(8),
@@ -135,13 +144,19 @@ Bits awkwardNumber(std::mt19937_64& random) {
 }
 
 template <typename Float, typename Bits>
-void expectExactDivision() {
-  const std::vector<uint32_t> steps = divisionCode<Float>(true);
+void expectExactDivision(bool flushes = false) {
+  constexpr uint32_t kFlushFloats = 0xba00'0901;  // s_setreg_imm32_b32, whose literal is 0
+  std::vector<uint32_t> steps = divisionCode<Float>({true, flushes});
+  if (flushes) steps.insert(steps.begin(), {kFlushFloats, 0});
+  const auto flushed = [flushes](Float x) {
+    return flushes && std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(Float{0}, x) : x;
+  };
   std::mt19937_64 random(3);
   for (int i = 0; i < 20'000; ++i) {
     const Bits numerator = awkwardNumber<Float, Bits>(random);
     const Bits denominator = awkwardNumber<Float, Bits>(random);
-    const Float expected = std::bit_cast<Float>(numerator) / std::bit_cast<Float>(denominator);
+    const Float expected =
+        flushed(flushed(std::bit_cast<Float>(numerator)) / flushed(std::bit_cast<Float>(denominator)));
     const auto actual = divide<Float>(steps, numerator, denominator);
     if (std::isnan(expected) && std::isnan(actual)) continue;
     ASSERT_EQ(std::bit_cast<Bits>(actual), std::bit_cast<Bits>(expected))
@@ -152,14 +167,21 @@ void expectExactDivision() {
 TEST(Precision, DivisionHelpersGiveTheIeeeQuotientOfFloats) { expectExactDivision<float, uint32_t>(); }
 TEST(Precision, DivisionHelpersGiveTheIeeeQuotientOfDoubles) { expectExactDivision<double, uint64_t>(); }
 
+TEST(Precision, DivisionHelpersGiveTheIeeeQuotientWhenFlushing) {
+  expectExactDivision<float, uint32_t>(true);
+}
+
+// Behind a branch, a mode that the function changes is not known while it is lifted.
 TEST(Precision, AWholeDivisionIsLiftedAsOne) {
-  for (const uint64_t mode : {0x300, 0x3f0}) {
-    for (const bool hidden : {false, true}) {
-      const std::vector<uint32_t> steps = divisionCode<float>(hidden);
-      const ir::Function function = programOf(steps)->function({0, mode});
+  constexpr uint32_t kBranchToNext = 0xbf82'0000;
+  for (const bool flushes : {false, true}) {
+    for (const bool isHidden : {false, true}) {
+      std::vector<uint32_t> steps = divisionCode<float>({isHidden, flushes});
+      steps.insert(steps.begin(), kBranchToNext);
+      const ir::Function function = programOf(steps)->function({0, flushes ? 0x3c0U : 0x3f0U});
       const ir::Node* stored = &function[storeIn(function).args[2]];
       if (stored->op == ir::Op::FlushDenormal) stored = &function[stored->args[0]];
-      EXPECT_EQ(stored->op == ir::Op::FDiv, !hidden);
+      EXPECT_EQ(stored->op == ir::Op::FDiv, !isHidden);
     }
   }
 }
