@@ -148,12 +148,19 @@ ANYWHERE u32 shuffleVector(u32 seed, u32 salt) {
   return values[seed % kSize] + values[0] + values[kSize - 1];
 }
 
+// At -O0, clang 15 saves registers where a frame that it realigns for a wide vector overwrites them.
+#ifdef __OPTIMIZE__
 TEST(vectorsInIndexedRegisters) {
   expectSameAsHost([](u32 i, u32 group) {
     return shuffleVector<u32, 32>(i, i) + shuffleVector<u32, 16>(group, i) +
-           shuffleVector<u32, 16>(group, group) + shuffleVector<u64, 8>(group, i) +
-           shuffleVector<u16, 4>(i, i);
+           shuffleVector<u32, 16>(group, group) + shuffleVector<u64, 8>(group, i);
   });
+}
+#endif
+
+TEST(shortVectors) {
+  expectSameAsHost(
+      [](u32 i, u32 group) { return shuffleVector<u32, 4>(group, i) + shuffleVector<u16, 4>(i, i); });
 }
 
 // Each round needs every value of the last, so all of them are live at once.

@@ -1,5 +1,6 @@
 // Vector floating-point instructions and conversions.
 
+#include <cstring>
 #include <numbers>
 
 #include "instructions/assembly/bits.h"
@@ -286,6 +287,45 @@ Row unscaledFma(const std::string& text) {
   return row;
 }
 
+// The compiler's IEEE division of v4 by v8. Two of its helpers get their own copies of the operands, from
+// v12 and v14, so that each must do its part even if the whole sequence has a shortcut.
+template <class T>
+Row wholeDivision(std::string text) {
+  for (size_t at = text.find('%'); at != std::string::npos; at = text.find('%', at)) {
+    const size_t end = text.find_first_not_of("0123456789", at + 1);
+    text.replace(at, end - at, registerName('v', std::stoi(text.substr(at + 1)), 8 * sizeof(T)));
+  }
+  Row row = respelled({"v_div", kNoModifiers, [](T a, T b) { return a / b; }}, text);
+  row.prepare = [prepare = row.prepare](Case c) {
+    prepare(c);
+    std::memcpy(c.wave.v[12], c.wave.v[4], 2 * sizeof c.wave.v[0]);
+    std::memcpy(c.wave.v[14], c.wave.v[8], 2 * sizeof c.wave.v[0]);
+  };
+  row.reference = [reference = row.reference](const Wave& in, Outcome out) {
+    reference(in, out);
+    out.ignored.vcc = ~u64{0};
+    for (const int temporary : {2, 3, 6, 7}) std::ranges::fill(out.ignored.v[temporary], ~0U);
+  };
+  return row;
+}
+
+void addWholeDivisions(Rows& rows) {
+  rows.push_back(wholeDivision<f32>(
+      "v_div_scale_f32 %16, s[48:49], %14, %14, %4; v_div_scale_f32 %18, vcc, %12, %8, %12; v_rcp_f32 %2, "
+      "%16; "
+      "v_fma_f32 %6, -%16, %2, 1.0; v_fma_f32 %2, %6, %2, %2; v_mul_f32 %0, %18, %2; v_fma_f32 %6, -%16, %0, "
+      "%18; "
+      "v_fma_f32 %0, %6, %2, %0; v_fma_f32 %6, -%16, %0, %18; v_div_fmas_f32 %0, %6, %2, %0; "
+      "v_div_fixup_f32 %0, %0, %8, %4"));
+  rows.push_back(
+      wholeDivision<f64>("v_div_scale_f64 %16, s[48:49], %14, %14, %4; v_div_scale_f64 %18, vcc, %12, %8, "
+                         "%12; v_rcp_f64 %2, %16; "
+                         "v_fma_f64 %6, -%16, %2, 1.0; v_fma_f64 %2, %2, %6, %2; v_fma_f64 %6, -%16, %2, "
+                         "1.0; v_fma_f64 %2, %2, %6, %2; "
+                         "v_mul_f64 %0, %18, %2; v_fma_f64 %6, -%16, %0, %18; v_div_fmas_f64 %0, %6, %2, %0; "
+                         "v_div_fixup_f64 %0, %0, %8, %4"));
+}
+
 // Bits 4 and 5 of MODE keep f32 denormals on the way in and on the way out.
 void addModeChanges(Rows& rows) {
   const std::string setMode = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), ";
@@ -337,6 +377,7 @@ void addFloatRows(Rows& rows) {
     for (const Operation& operation : family) addForms(rows, operation);
   }
   addIrregularRows(rows);
+  addWholeDivisions(rows);
   addModeChanges(rows);
 }
 
