@@ -99,7 +99,7 @@ Value Builder::atomic(Access access, Value address, Value mask, std::span<const 
                 accessOperands(*this, access, address, mask, data), std::bit_cast<uint64_t>(access));
 }
 
-void Builder::fence() { append(Op::Fence, Type::Void, {}); }
+void Builder::fence(FenceKind kind) { append(Op::Fence, Type::Void, {}, static_cast<uint64_t>(kind)); }
 
 Value Builder::clock(uint32_t ticksEachMicrosecond) {
   return append(Op::Clock, Type::B64, {}, ticksEachMicrosecond);

@@ -30,7 +30,7 @@ class Builder : public Graph {
   Value part(Value load, uint32_t byteOffset, Type type = Type::B32);
   void store(Access access, Value address, Value mask, std::span<const Value> data);
   Value atomic(Access access, Value address, Value mask, std::span<const Value> data);
-  void fence();
+  void fence(FenceKind kind = FenceKind::Invalidate);
   Value clock(uint32_t ticksEachMicrosecond);
   void interrupt();
   void writeRegister(uint32_t index, Value value);

@@ -102,6 +102,14 @@ enum class Pause : uint8_t {
   Turn,   // it loops on plain loads, as a search does too
 };
 
+// The last two order nothing that an engine does not order anyway, so only a checker ever sees them.
+enum class FenceKind : uint8_t {
+  Invalidate,    // later loads see what others have published
+  WriteBack,     // earlier stores reach the host
+  Drain,         // waits for the wave's global accesses, though no load's result was still to come
+  DrainForLoad,  // the same, where a load needed it
+};
+
 enum class JumpKind : uint8_t { Call, Other };
 
 struct Trap {

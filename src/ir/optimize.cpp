@@ -26,6 +26,15 @@ Value narrow(Rewriter& g, Value value) {
   return g.op(op, {g.op(Op::Lo, g.arg(whole, 0)), g.op(Op::Lo, g.arg(whole, 1))});
 }
 
+void dropDrains(Function& function) {
+  for (Block& block : function.blocks) {
+    std::erase_if(block.body, [&](Value value) {
+      return function[value].op == Op::Fence &&
+             static_cast<FenceKind>(function[value].imm) >= FenceKind::Drain;
+    });
+  }
+}
+
 void zeroUndefs(Rewriter& g) {
   for (const Type type : {Type::Bool, Type::B32, Type::B64}) g.replace(g.undef(type), g.constant(type, 0));
 }
@@ -47,6 +56,7 @@ void optimize(Function& function, const Assumptions& assumptions) {
   resolveApertures(rewriter);
   rewriter.sweep(regroup);
 
+  dropDrains(function);
   exploitUniformity(rewriter);
   zeroUndefs(rewriter);
   rewriter.sweep([&](Value value) { return narrow(rewriter, value); });

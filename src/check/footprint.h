@@ -1,0 +1,29 @@
+// The bytes that a command really touched.
+#pragma once
+
+#include <vector>
+
+#include "check/heap.h"
+
+namespace wavetank::check {
+
+struct Range {
+  uintptr_t start = 0;
+  uintptr_t end = 0;
+};
+
+// What one place in the code did to one block.
+struct Touch {
+  BlockRef block;
+  report::TraceRef site = nullptr;  // in the kernel; null for a copy or fill
+  bool writes = false;
+  // An atomic, a coherent load, or a load that only polls or seeds an atomic. These never race each other.
+  bool isSync = false;
+  bool mayBeFlag = false;     // a plain store of up to 8 bytes, which is a flag to whoever polls it
+  std::vector<Range> ranges;  // ascending, and apart
+};
+
+// It leaves out accesses that were refused, and Internal blocks.
+using Footprint = std::vector<Touch>;
+
+}  // namespace wavetank::check

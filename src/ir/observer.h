@@ -1,0 +1,61 @@
+// How instrumented code, and the engine that runs it, tell a checker what the waves do.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "ir/ir.h"
+
+namespace wavetank::ir {
+
+// An operand of Observe. A Bool is given as regular, with a bit for each lane in `first`.
+struct Lanes {
+  const void* elements = nullptr;  // one for each lane; null if the value is regular
+  uint64_t first = 0;              // of a regular value
+  int64_t stride = 0;
+  uint64_t bytes = 8;  // of an element
+
+  uint64_t operator[](uint32_t lane) const {
+    if (elements == nullptr) return (first + stride * uint64_t{lane}) & UINT64_MAX >> (64 - 8 * bytes);
+    return bytes == 8 ? static_cast<const uint64_t*>(elements)[lane]
+                      : static_cast<const uint32_t*>(elements)[lane];
+  }
+};
+
+// What Answer and LaneAnswer read, until the next Observe.
+struct Answers {
+  alignas(64) uint32_t lanes[16][kWaveSize];
+  uint64_t words[4];
+};
+
+struct Observation {
+  uint64_t imm;
+  uint32_t pc;
+  uint32_t wave;
+  const Lanes* operands;
+  uint64_t operandCount;
+};
+
+// Used by one thread, for one group after another.
+class GroupObserver {
+ public:
+  virtual ~GroupObserver() = default;
+
+  virtual void begin(std::array<uint32_t, 3> group, uint32_t waveCount, std::byte* localMemory) = 0;
+  virtual void end() = 0;
+  virtual const Answers& observe(const Observation& observation) = 0;
+  virtual void openBarrier() = 0;
+  // A wave gives up its turn in a loop. `digest` is slow: it hashes all of the wave's own state.
+  virtual void pause(uint32_t wave, const std::function<uint64_t()>& digest) = 0;
+};
+
+// Safe for many threads. Its group observers are gone before the launch returns.
+class LaunchObserver {
+ public:
+  virtual ~LaunchObserver() = default;
+  virtual std::unique_ptr<GroupObserver> makeGroupObserver() = 0;
+};
+
+}  // namespace wavetank::ir

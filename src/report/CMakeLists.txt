@@ -1,0 +1,2 @@
+add_library(wavetank_report INTERFACE)
+target_link_libraries(wavetank_report INTERFACE wavetank_isa)

@@ -1,0 +1,53 @@
+// The one way out for a process's findings. Safe for many threads, but not for signal handlers.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/kind.h"
+#include "report/trace.h"
+
+namespace wavetank::report {
+
+struct Place {
+  // "access", "launch", "conflict", "conflict-launch", "use", "barrier", "call", "allocated", "freed"...
+  std::string_view role;
+  TraceRef trace = nullptr;  // a place with none is left out
+};
+
+struct WorkItem {
+  std::array<uint32_t, 3> group{};
+  std::array<uint32_t, 3> id{};  // within the group
+};
+
+struct Details {
+  std::string message;                // what happened, in a sentence without a full stop
+  std::vector<std::string> labels{};  // for each place, what is there: "hipMemsetAsync on the null stream"
+  std::string kernel{};               // demangled, if one is involved
+  std::optional<WorkItem> workItem{};
+  std::string hint{};  // at the fix
+};
+
+// Whether this run reports that kind, so that a check can spare itself the work.
+bool wants(Kind kind);
+
+// Findings of one kind at the same places fold into a count, and only the first is described. Applies
+// suppressions, the baseline and --halt. A repeat is quick, but takes a lock.
+void emit(Kind kind, const std::vector<Place>& places, const std::function<Details()>& describe,
+          uint64_t count = 1);
+
+// Says in the report, once for each text, that a limit kept a check from seeing everything.
+void noteReducedCoverage(std::string_view what);
+
+// Ends the process after a finding that it cannot go on from, such as a deadlock.
+[[noreturn]] void endRun();
+
+// For the summary line.
+void countKernel();
+void countCopy();
+
+}  // namespace wavetank::report
