@@ -97,6 +97,27 @@ void parseCacheDir(Options& options, std::string_view value) {
   if (exists(status) && !is_directory(status)) throw Error("expected a folder, but that is a file");
 }
 
+void parseSchedule(Options& options, std::string_view value) {
+  if (value == "eager") {
+    options.schedule = Schedule::Eager;
+  } else if (value == "late") {
+    options.schedule = Schedule::Late;
+  } else if (value == "random") {
+    options.schedule = Schedule::Random;
+  } else {
+    throw Error("expected eager, late or random");
+  }
+}
+
+void parseSeed(Options& options, std::string_view value) {
+  const auto [end, error] = std::from_chars(value.begin(), value.end(), options.seed);
+  if (error != std::errc() || end != value.end()) throw Error("expected a whole number from 0 to 2^64 - 1");
+}
+
+void parsePedantic(Options& options, std::string_view value) { options.pedantic = parseSwitch(value); }
+
+void parseCheck(Options& options, std::string_view value) { options.check = parseSwitch(value); }
+
 void parseXnack(Options& options, std::string_view value) { options.xnack = parseSwitch(value); }
 
 std::filesystem::path defaultCacheDir() {
@@ -117,12 +138,13 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
     {"stats", "", "Print each kernel's launches, engine and time at exit", parseStats},
     {"cache-dir", "DIR", "Where compiled kernels are kept (default: $XDG_CACHE_HOME/wavetank)",
      parseCacheDir},
+    {"schedule", "eager|late|random",
+     "When queued work runs: at once (the default), as late as is legal, or shuffled", parseSchedule},
+    {"seed", "N", "Picks the shuffle of --schedule random (default: 0)", parseSeed},
+    {"pedantic", "", "Also report what works only by a vendor's grace", parsePedantic},
 
     {"devices", "N", "presenting several GPUs"},
-    {"schedule", "eager|late|random", "choosing when queued work runs"},
-    {"seed", "N", "shuffling queued work"},
     {"checks", "LIST", "checking"},
-    {"pedantic", "", "checking"},
     {"advise", "", "checking"},
     {"report", "FILE", "writing reports"},
     {"suppress", "FILE", "checking"},
@@ -138,6 +160,9 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
 
 // AMD's own variable, so it has no flag.
 constexpr OptionSpec kXnack{"xnack", "", "Kernels may use pageable host memory", parseXnack};
+
+// The subcommand sets it, so it has no flag.
+constexpr OptionSpec kCheck{"check", "", "Every check is on", parseCheck};
 
 void applyVariable(const OptionSpec& spec, const std::string& variable, Options& options) {
   const std::string_view value = environmentValue(variable.c_str());
@@ -171,6 +196,7 @@ Options Options::fromEnvironment() {
   options.cacheDir = defaultCacheDir();
   for (const OptionSpec& spec : kSpecs) applyVariable(spec, spec.variable(), options);
   applyVariable(kXnack, "HSA_XNACK", options);
+  applyVariable(kCheck, kCheck.variable(), options);
   if (options.threads == 0) options.threads = std::min(usableCpus(), kMaxThreads);
   return options;
 }

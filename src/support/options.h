@@ -8,10 +8,14 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace wavetank {
 
 enum class EngineChoice : uint8_t { Auto, Interp, Cpu };
+
+// When queued work runs: at once, as late as is legal, or shuffled repeatably.
+enum class Schedule : uint8_t { Eager, Late, Random };
 
 struct Options {
   EngineChoice engine = EngineChoice::Auto;
@@ -21,6 +25,11 @@ struct Options {
   bool stats = false;
   std::filesystem::path cacheDir;  // absolute; empty if the user has no home to keep a cache in
   bool xnack = false;              // HSA_XNACK
+  Schedule schedule = Schedule::Eager;
+  uint64_t seed = 0;
+
+  bool check = false;  // WAVETANK_CHECK, which `wavetank check` sets
+  bool pedantic = false;
 
   // An empty variable counts as unset. Throws Error, naming the variable, for a bad value.
   static Options fromEnvironment();
