@@ -1,8 +1,8 @@
 wavetank_layer(runtime
   SOURCES arena.cpp device.cpp dispatch.cpp execute.cpp fault.cpp findings.cpp futex.cpp gpu.cpp
-          host_memory.cpp hostcall.cpp kernel.cpp memory.cpp module.cpp printf_format.cpp queue.cpp runtime.cpp
+          host_memory.cpp hostcall.cpp image_blocks.cpp kernel.cpp memory.cpp module.cpp printf_format.cpp queue.cpp runtime.cpp
           shutdown.cpp stats.cpp transfer.cpp workers.cpp
-  USES wavetank_engine wavetank_lift wavetank_ir wavetank_isa wavetank_support)
+  USES wavetank_check wavetank_engine wavetank_lift wavetank_ir wavetank_isa wavetank_support)
 
 # libwavetank.so, the one copy of the core that the API libraries in a process share. It is never unloaded,
 # because its threads outlive any `dlclose`.

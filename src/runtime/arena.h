@@ -33,6 +33,8 @@ class Arena {
   uintptr_t allocate(size_t size, size_t alignment);
   void release(uintptr_t address, size_t size);
 
+  uintptr_t base() const { return base_; }
+  size_t size() const { return size_; }
   bool contains(uintptr_t address) const { return address - base_ < size_; }
 
   // The same bytes are at this distance, whatever protection the first mapping is given. 0 if not aliased.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "check/heap.h"
 #include "runtime/align.h"
 #include "runtime/host_memory.h"
 #include "support/demangle.h"
@@ -12,6 +13,8 @@ namespace wavetank::runtime {
 namespace {
 
 constexpr size_t kFreedRemembered = 65536;
+// Registered memory has no red zone. This much of the pageable memory round it counts as one.
+constexpr size_t kRegisteredMargin = 256;
 
 // A slab and its gap are two mappings. Device memory may take a quarter of the system's limit, and host
 // memory a sixteenth, or twice that with its alias.
@@ -38,6 +41,18 @@ std::string_view noun(const Allocation& allocation) {
   return "registered host range";
 }
 
+check::BlockKind blockKind(const Allocation& allocation) {
+  if (allocation.owner == Owner::Kernel || allocation.owner == Owner::Runtime)
+    return check::BlockKind::Internal;
+  switch (allocation.kind) {
+    case MemoryKind::Device: return check::BlockKind::Device;
+    case MemoryKind::Pinned: return check::BlockKind::Pinned;
+    case MemoryKind::Managed: return check::BlockKind::Managed;
+    case MemoryKind::Registered: break;
+  }
+  return check::BlockKind::Registered;
+}
+
 std::string position(const Allocation& allocation, uintptr_t address) {
   if (address < allocation.base) return fmt::format("{} bytes before", allocation.base - address);
   const uint64_t offset = address - allocation.base;
@@ -49,14 +64,46 @@ std::string position(const Allocation& allocation, uintptr_t address) {
 
 Memory::Memory(Settings settings)
     : deviceBytes_(settings.deviceBytes),
+      checked_(settings.check),
+      xnack_(settings.xnack),
       deviceArena_(deviceArenaSettings()),
       hostArena_(hostArenaSettings(settings.aliasHostMemory)),
-      usedBytes_(settings.devices) {}
+      usedBytes_(settings.devices) {
+  if (!checked_) return;
+  for (const Arena* arena : {&deviceArena_, &hostArena_})
+    check::Heap::get().addTerritory(arena->base(), arena->size());
+}
 
-AllocationRef Memory::place(Arena& arena, Allocation allocation, size_t alignment) {
-  allocation.base = arena.allocate(allocation.size, alignment);
-  if (allocation.base == 0) return nullptr;
+// Unwinding may take the loader's lock, so this comes before ours.
+report::TraceRef Memory::callerOf(const Allocation& allocation) const {
+  return checked_ && allocation.owner == Owner::Program ? report::hostTrace() : nullptr;
+}
+
+void Memory::record(Allocation& allocation, report::TraceRef caller) const {
+  if (!checked_) return;
+  const check::BlockKind kind = blockKind(allocation);
+  allocation.block = check::Heap::get().add({
+      .base = allocation.base,
+      .size = allocation.size,
+      .kind = kind,
+      .name = allocation.name,
+      .allocatedAt = caller,
+      .aliasOffset = unprotected(allocation.base) - allocation.base,
+      .startsWritten = kind != check::BlockKind::Device,
+      .margin = kind == check::BlockKind::Registered && !xnack_ ? kRegisteredMargin : 0,
+  });
+}
+
+void Memory::retire(const Allocation& allocation) const {
+  if (!allocation.block) return;
+  if (allocation.kind == MemoryKind::Registered && xnack_)
+    return check::Heap::get().forget(*allocation.block);
+  check::Heap::get().retire(*allocation.block, nullptr);
+}
+
+AllocationRef Memory::own(Arena& arena, Allocation allocation) {
   return {new Allocation(std::move(allocation)), [&arena](const Allocation* dead) {
+            if (dead->block) check::Heap::get().retire(*dead->block, nullptr);
             arena.release(dead->base, dead->size);
             delete dead;
           }};
@@ -74,35 +121,44 @@ AllocationRef Memory::allocate(Allocation wanted, size_t alignment) {
   if (wanted.kind == MemoryKind::Managed && wanted.size > physicalMemoryBytes() + deviceBytes_)
     return nullptr;
 
+  const report::TraceRef caller = callerOf(wanted);
   const std::lock_guard lock(mutex_);
   uint64_t& used = usedBytes_.at(wanted.device);
   if (charge(wanted) > deviceBytes_ - used) return nullptr;
   wanted.id = ++lastId_;
   Arena& arena = wanted.kind == MemoryKind::Device ? deviceArena_ : hostArena_;
-  AllocationRef allocation = place(arena, std::move(wanted), std::max(alignment, kAlignment));
-  if (!allocation) return nullptr;
+  wanted.base = arena.allocate(wanted.size, std::max(alignment, kAlignment));
+  if (wanted.base == 0) return nullptr;
+  record(wanted, caller);
+  AllocationRef allocation = own(arena, std::move(wanted));
   used += charge(*allocation);
   live_.emplace(allocation->base, allocation);
   return allocation;
 }
 
-AllocationRef Memory::allocateUnlisted(size_t size) {
-  return place(deviceArena_, {.size = size, .owner = Owner::Runtime}, kPageSize);
+AllocationRef Memory::allocateUnlisted(size_t size, Use use) {
+  Allocation pages{.base = deviceArena_.allocate(size, kPageSize), .size = size, .owner = Owner::Runtime};
+  if (pages.base == 0) return nullptr;
+  if (use == Use::Buffer) record(pages, nullptr);
+  return own(deviceArena_, std::move(pages));
 }
 
 AllocationRef Memory::adopt(Allocation existing, AllocationRef backing) {
+  const report::TraceRef caller = callerOf(existing);
   const std::lock_guard lock(mutex_);
   const auto next = live_.lower_bound(existing.base);
   if (next != live_.end() && existing.contains(next->first)) return nullptr;
   if (next != live_.begin() && std::prev(next)->second->contains(existing.base)) return nullptr;
   existing.id = ++lastId_;
+  if (!backing) record(existing, caller);
   AllocationRef allocation(new Allocation(std::move(existing)),
                            [backing = std::move(backing)](const Allocation* dead) { delete dead; });
   live_.emplace_hint(next, allocation->base, allocation);
   return allocation;
 }
 
-bool Memory::free(const Allocation& allocation) {
+bool Memory::free(const Allocation& allocation, When when) {
+  const report::TraceRef freedAt = callerOf(allocation);
   AllocationRef last;  // its pages go after the lock is released
   const std::lock_guard lock(mutex_);
   const auto entry = live_.find(allocation.base);
@@ -111,7 +167,9 @@ bool Memory::free(const Allocation& allocation) {
   live_.erase(entry);
   usedBytes_[last->device] -= charge(*last);
   if (freed_.size() == kFreedRemembered) freed_.pop_front();
-  freed_.push_back(*last);
+  freed_.emplace_back(*last).block = nullptr;
+  if (last->block) last->block->freedAt = freedAt;
+  if (when == When::Now) retire(*last);
   return true;
 }
 

@@ -10,8 +10,13 @@
 #include <string>
 #include <vector>
 
+#include "report/trace.h"
 #include "runtime/arena.h"
 #include "runtime/export.h"
+
+namespace wavetank::check {
+struct Block;
+}
 
 namespace wavetank::runtime {
 
@@ -29,6 +34,8 @@ struct Allocation {
   uint32_t flags = 0;  // for the API's own use
   uint64_t id = 0;
   std::string name{};  // of a variable
+  // The checker's record. Null under `run`, and for an image and the variables in it, which Module records.
+  std::shared_ptr<check::Block> block{};
 
   bool contains(uintptr_t address, size_t bytes = 1) const {
     return address - base < size && bytes <= size - (address - base);
@@ -57,6 +64,8 @@ class WAVETANK_EXPORT Memory {
     uint32_t devices = 1;
     uint64_t deviceBytes = 0;
     bool aliasHostMemory = false;  // map pinned and managed memory twice, which rules out huge pages
+    bool check = false;            // keep check::Heap in step
+    bool xnack = false;            // kernels may use pageable memory
   };
 
   explicit Memory(Settings settings);
@@ -64,14 +73,21 @@ class WAVETANK_EXPORT Memory {
   // Gives `wanted` its base and id. Null if memory has run out. The size is not 0.
   AllocationRef allocate(Allocation wanted, size_t alignment = kAlignment);
 
-  // Pages that `find` does not know and no device is charged for: a module's image.
-  AllocationRef allocateUnlisted(size_t size);
+  // Pages that `find` does not know and no device is charged for: the runtime's buffers, or a module's image.
+  enum class Use : uint8_t { Buffer, Image };
+  AllocationRef allocateUnlisted(size_t size, Use use = Use::Buffer);
 
   // Lists memory that exists already, and keeps `backing` alive with it. Null if it overlaps an allocation.
   AllocationRef adopt(Allocation existing, AllocationRef backing = nullptr);
 
+  // When kernels must have stopped using freed memory. After `InStreamOrder`, call `retire` at that point.
+  enum class When : uint8_t { Now, InStreamOrder };
+
   // False if it was freed already.
-  bool free(const Allocation& allocation);
+  bool free(const Allocation& allocation, When when = When::Now);
+  void retire(const Allocation& allocation) const;
+
+  bool isChecked() const { return checked_; }
 
   // The live allocation that holds the address, or null.
   AllocationRef find(uintptr_t address) const;
@@ -94,10 +110,14 @@ class WAVETANK_EXPORT Memory {
   std::optional<Neighbour> nearest(uintptr_t address) const;
 
  private:
-  static AllocationRef place(Arena& arena, Allocation allocation, size_t alignment);
+  static AllocationRef own(Arena& arena, Allocation allocation);
+  report::TraceRef callerOf(const Allocation& allocation) const;
+  void record(Allocation& allocation, report::TraceRef caller) const;
   static uint64_t charge(const Allocation& allocation);
 
   const uint64_t deviceBytes_;
+  const bool checked_;
+  const bool xnack_;
   Arena deviceArena_;
   Arena hostArena_;
 

@@ -10,6 +10,7 @@
 #include "isa/bundle.h"
 #include "lift/lift.h"
 #include "runtime/align.h"
+#include "runtime/image_blocks.h"
 #include "runtime/kernel.h"
 #include "runtime/runtime.h"
 #include "support/mapped_file.h"
@@ -85,8 +86,11 @@ Module::Module(isa::Bytes code, std::string origin)
 Module::~Module() {
   Memory& memory = Runtime::get().memory();
   for (const auto& [name, variable] : managed_) memory.free(*variable);
-  for (const auto& [device, image] : images_)
+  for (const auto& [device, image] : images_) {
     for (const auto& [name, variable] : image.variables) memory.free(*variable);
+    for (const check::BlockRef& block : image.blocks)
+      if (block) check::Heap::get().retire(*block, nullptr);
+  }
 }
 
 std::shared_ptr<Kernel> Module::findKernel(std::string_view name) {
@@ -121,12 +125,15 @@ const Module::Image& Module::image(uint32_t device) {
   Memory& memory = Runtime::get().memory();
   Image image;
   reading(origin_, [&] {
-    image.pages = memory.allocateUnlisted(std::max<size_t>(object_.imageSize(), 1));
+    image.pages = memory.allocateUnlisted(std::max<size_t>(object_.imageSize(), 1), Memory::Use::Image);
     if (!image.pages) throw Error(fmt::format("there is no room for its {} bytes", object_.imageSize()));
     object_.load({pointerTo(image.pages->base), object_.imageSize()});
     for (const isa::Symbol& symbol : object_.variables()) locate(symbol, *image.pages);
     createManagedVariables(*image.pages);
     linkManagedVariables(*image.pages);
+    if (!memory.isChecked()) return;
+    for (check::BlockInfo& block : blocksOfImage(object_, code_, image.pages->base))
+      image.blocks.push_back(check::Heap::get().add(std::move(block)));
   });
   for (const isa::Symbol& symbol : object_.variables()) {
     if (symbol.size == 0) continue;

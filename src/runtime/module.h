@@ -61,6 +61,7 @@ class WAVETANK_EXPORT Module : public std::enable_shared_from_this<Module> {
   struct Image {
     AllocationRef pages;
     Variables variables;
+    std::vector<std::shared_ptr<check::Block>> blocks;  // under `check`
   };
 
   const Image& image(uint32_t device);

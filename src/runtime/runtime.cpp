@@ -50,7 +50,11 @@ Runtime& Runtime::get() {
 Runtime::Runtime(const Options& options)
     : options_(std::make_unique<Options>(options)),
       gpu_(findGpu(options.gpu)),
-      memory_({.devices = kDevices, .deviceBytes = options.memory.value_or(gpu_.memoryBytes)}) {
+      memory_({.devices = kDevices,
+               .deviceBytes = options.memory.value_or(gpu_.memoryBytes),
+               .aliasHostMemory = options.check,
+               .check = options.check,
+               .xnack = options.xnack}) {
   for (uint32_t index = 0; index < kDevices; ++index)
     devices_.push_back(std::make_unique<Device>(index, gpu_, memory_));
   if (options.stats) stats_ = std::make_unique<Stats>();

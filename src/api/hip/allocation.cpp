@@ -44,8 +44,8 @@ void freeWhenIdle(const runtime::Allocation& allocation) {
   expect(retire(allocation));
 }
 
-bool retire(const runtime::Allocation& allocation) {
-  if (!memory().free(allocation)) return false;
+bool retire(const runtime::Allocation& allocation, runtime::Memory::When when) {
+  if (!memory().free(allocation, when)) return false;
   leavePool(allocation);
   forgetAdvice(allocation);
   return true;

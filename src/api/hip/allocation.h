@@ -23,6 +23,6 @@ runtime::AllocationRef allocationToFree(const void* pointer);
 void freeWhenIdle(const runtime::Allocation& allocation);
 
 // Frees it without waiting. False if another thread did so first.
-bool retire(const runtime::Allocation& allocation);
+bool retire(const runtime::Allocation& allocation, runtime::Memory::When when = runtime::Memory::When::Now);
 
 }  // namespace wavetank::hip
