@@ -30,6 +30,7 @@ enum SyncFlag : uint8_t {
   kSeedsAtomic = 8,  // a load that only gives a compare-and-swap its first guess
   kPolls = 16,       // a plain load that a loop may be waiting on
   kFlagStore = 32,
+  kResultUnused = 64,  // an atomic that tells its wave nothing
 };
 
 enum class Operation : uint8_t { Load, Store, Atomic };

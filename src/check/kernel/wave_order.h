@@ -25,6 +25,9 @@ class GroupOrder {
   // For a sync read, again once it has been made. An atomic's `data` then ends with its result.
   virtual void afterSyncRead(const WaveAccess& access) = 0;
   virtual void fence(uint32_t wave, ir::FenceKind kind) = 0;
+  // The wave reads the clock, interrupts the host, or makes a sync read of an Internal block. It may then be
+  // waiting for something that these events do not show, and is not deadlocked.
+  virtual void consultOutside(uint32_t wave) = 0;
 
   virtual void reachBarrier(uint32_t wave, report::TraceRef site) = 0;
   virtual void openBarrier() = 0;  // every wave that has not ended is at one
