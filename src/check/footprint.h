@@ -20,6 +20,8 @@ struct Touch {
   // An atomic, a coherent load, or a load that only polls or seeds an atomic. These never race each other.
   bool isSync = false;
   bool mayBeFlag = false;     // a plain store of up to 8 bytes, which is a flag to whoever polls it
+  bool publishes = false;     // a store or atomic after a fence, or a value that a stream writes
+  bool polls = false;         // a loop, or a stream, waits on it
   std::vector<Range> ranges;  // ascending, and apart
 };
 
