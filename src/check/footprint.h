@@ -23,6 +23,8 @@ struct Touch {
   bool publishes = false;     // a store or atomic after a fence, or a value that a stream writes
   bool polls = false;         // a loop, or a stream, waits on it
   std::vector<Range> ranges;  // ascending, and apart
+  // A sync access that learns nothing: a store, an atomic whose result is unused, or one that only adds up.
+  bool isBlind = false;
 };
 
 // It leaves out accesses that were refused, and Internal blocks.

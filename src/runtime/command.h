@@ -9,8 +9,13 @@
 #include <variant>
 #include <vector>
 
+#include "report/trace.h"
 #include "runtime/export.h"
 #include "runtime/memory.h"
+
+namespace wavetank::check {
+struct Work;
+}
 
 namespace wavetank::runtime {
 
@@ -21,8 +26,10 @@ class Queue;
 struct WAVETANK_EXPORT Point {
   std::shared_ptr<Queue> queue;
   uint64_t count = 0;
+  std::shared_ptr<check::Work> work{};  // the checker's record of the last of them
 
   bool reached() const;
+  // The checker learns nothing from this; see `hostWaits`.
   void wait() const;
 };
 
@@ -32,6 +39,7 @@ struct LaunchCommand {
   std::array<uint32_t, 3> groupSize{};
   uint32_t dynamicLocalBytes = 0;
   std::vector<std::byte> arguments{};  // Kernel::explicitBytes() of them
+  bool anyOrder = false;               // it need not wait for the kernels just before it
 };
 
 // A box of bytes: `depth` slices of `height` rows.
@@ -73,6 +81,11 @@ struct HostCommand {
   std::function<void()> function;
 };
 
+// The point from which a stream-ordered allocation may be used.
+struct AllocateCommand {
+  AllocationRef allocation;
+};
+
 // Keeps the pages of a freed allocation until the queue gets here.
 struct ReleaseCommand {
   AllocationRef allocation;
@@ -100,12 +113,13 @@ struct WaitValueCommand {
 };
 
 using Action = std::variant<MarkerCommand, LaunchCommand, CopyCommand, FillCommand, HostCommand,
-                            ReleaseCommand, WriteValueCommand, WaitValueCommand>;
+                            AllocateCommand, ReleaseCommand, WriteValueCommand, WaitValueCommand>;
 
 struct Command {
   const char* call = "";  // the API function that asked for it
   Action action;
-  std::vector<Point> after{};  // besides the earlier commands of its own queue
+  std::vector<Point> after{};        // besides the earlier commands of its own queue
+  report::TraceRef trace = nullptr;  // of that call; null under `run`
 };
 
 }  // namespace wavetank::runtime

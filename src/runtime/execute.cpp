@@ -40,6 +40,7 @@ struct Executor {
   void operator()(const LaunchCommand& launch) const { dispatch(launch, device, number); }
   void operator()(const CopyCommand& command) const { copy(command, Runtime::get().threads()); }
   void operator()(const FillCommand& command) const { fill(command, Runtime::get().threads()); }
+  void operator()(const AllocateCommand& /*allocate*/) const {}
   void operator()(const ReleaseCommand& /*release*/) const {}
 
   void operator()(const MarkerCommand& marker) const {

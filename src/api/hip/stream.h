@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "api/hip/abi.h"
@@ -21,6 +22,23 @@ struct ImplicitOrder {
   std::mutex mutex;
   std::vector<std::shared_ptr<Stream>> usedSinceNull;
 };
+
+// Takes a stream's commands in place of its queue.
+class Recorder {
+ public:
+  virtual ~Recorder() = default;
+  // `blocks` is set if the call would have waited for the command. It may fail the call.
+  virtual void record(Stream& stream, runtime::Command command, bool blocks) = 0;
+};
+
+// A node of a graph that is to be run.
+struct Step {
+  runtime::Command command;     // its own `after` is empty
+  std::vector<uint32_t> after;  // indices of earlier steps
+};
+
+// The action, with the name and the trace of the running call.
+runtime::Command commandOfThisCall(runtime::Action action);
 
 // Safe to use from many threads.
 class Stream : public std::enable_shared_from_this<Stream> {
@@ -43,6 +61,13 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   // For copies and fills.
   void transfer(runtime::Action action, Wait wait);
+
+  // One operation of the stream, inside which only the steps' own edges give an order.
+  void launch(std::span<const Step> steps);
+
+  // While there is one, `submit` and `transfer` hand it their commands, and `submit` returns no point.
+  void setRecorder(std::shared_ptr<Recorder> recorder);
+  std::shared_ptr<Recorder> recorder() const;
 
   bool isIdle();
   void synchronize();

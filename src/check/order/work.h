@@ -1,0 +1,54 @@
+// A command, as the checks between commands see it.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "check/order/clock.h"
+
+namespace wavetank::check {
+
+enum class WorkKind : uint8_t {
+  Marker,
+  Kernel,
+  Copy,
+  Fill,
+  Callback,
+  Allocate,
+  Release,
+  WriteValue,
+  WaitValue
+};
+
+struct WorkInfo {
+  WorkKind kind = WorkKind::Marker;
+  Origin origin;
+  std::string kernel{};          // demangled
+  bool overlapsKernels = false;  // it is not ordered after the kernels just before it
+};
+
+struct Work;
+using WorkRef = std::shared_ptr<Work>;
+
+struct Work : WorkInfo {
+  uint64_t id = 0;  // in order of submission
+  Stamp stamp;
+
+  // "hipMemsetAsync on the null stream", "kernel scale on stream 2"
+  std::string describe() const;
+  // Takes no lock.
+  bool hostHasPassed() const { return stamp.track->hostTick.load(std::memory_order_acquire) >= stamp.tick; }
+
+  // For Order alone.
+  uint64_t submittedAt = 0;  // the host's time
+  uint64_t startedAt = 0;    // on Order's count of starts and finishes
+  uint64_t finishedAt = 0;
+  WorkRef previous;  // in its queue; these two are dropped when it starts
+  std::vector<WorkRef> after;
+  std::array<Clock, 2> past{Clock(kPromised), Clock(kDeliberate)};  // from its start; without its own stamp
+  std::vector<Stamp> overlapped;  // kernels that it does not follow, but whatever follows it does
+};
+
+}  // namespace wavetank::check
