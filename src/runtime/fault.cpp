@@ -35,7 +35,10 @@ std::string whatHappened(const engine::Fault& fault, const engine::Launch& launc
           "went outside its {} bytes of private memory: a stack overflow, or a bad index into a "
           "local array",
           launch.privateBytes);
-    case Kind::Abort: return fmt::format("aborted ({}), as after a failed assert", fault.message);
+    case Kind::Abort:
+      if (fault.message.starts_with("s_trap"))
+        return fmt::format("aborted ({}), as after a failed assert", fault.message);
+      return "ran outside its code, as through a bad function pointer or an overwritten return address";
     case Kind::Unsupported: break;
   }
   return fmt::format("reached code that wavetank cannot run: {}", fault.message);
@@ -45,6 +48,8 @@ std::string codeLocation(const isa::CodeObject& object, uint64_t pc) {
   const std::vector<isa::Symbol>& functions = object.functions();
   const auto next = std::ranges::upper_bound(functions, pc, {}, &isa::Symbol::address);
   const isa::Symbol* function = next == functions.begin() ? nullptr : &*std::prev(next);
+  if (function && function->size != 0 && pc - function->address > function->size)
+    return "an address in no function";
   if (const std::optional<isa::SourceLine> line = object.lineAt(pc))
     return fmt::format("{}:{}{}", line->file, line->line, function ? " in " + demangle(function->name) : "");
   const std::string symbol = function

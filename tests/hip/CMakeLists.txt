@@ -1,7 +1,8 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-add_test(NAME hip.abi COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/compare_abi.py"
-  "${CMAKE_CXX_COMPILER}" "${PROJECT_SOURCE_DIR}/src" $<TARGET_FILE:wavetank_core> $<TARGET_FILE:wavetank_hip5>
-  "${AMD_HIP_LIBRARY}")
+find_file(AMD_HIP_HEADER hip/hip_runtime_api.h REQUIRED)
+wavetank_unit_test(hip_abi_test SOURCES abi_test.cpp USES wavetank_support)
+target_compile_definitions(hip_abi_test PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+  PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}" SOURCES="${PROJECT_SOURCE_DIR}/src" CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+  AMD_HIP_HEADER="${AMD_HIP_HEADER}" AMD_HIP_LIBRARY="${AMD_HIP_LIBRARY}")
 
 # Calls to the API, from an ordinary C++ program.
 set(v5 -mcode-object-version=5)

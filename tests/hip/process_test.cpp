@@ -92,6 +92,10 @@ TEST_P(Scenario, WildPointersAreExplained) {
                                                         "argument 1 is 0xdeadbeefdeadbee0")));
 }
 
+TEST_P(Scenario, ABadFunctionPointerIsExplained) {
+  EXPECT_THAT(play("call-data"), FieldsAre(kAborted, "", says("callThrough", "ran outside its code")));
+}
+
 TEST_P(Scenario, AnUnsupportedInstructionIsNamed) {
   EXPECT_THAT(play("unsupported-instruction"),
               FieldsAre(kErrorFinding, "", says("unsupported", "sampleImage()", "image_sample")));

@@ -281,8 +281,9 @@ void countAtRandom(unsigned seed, hipStream_t shared) {
 
 TEST(Threads, SixteenUseTheRuntimeAtOnce) {
   const Stream shared;
-  std::vector<std::jthread> threads;
-  for (unsigned seed = 0; seed < 16; ++seed) threads.emplace_back(countAtRandom, seed, hipStream_t{shared});
+  std::array<std::jthread, 16> threads;
+  for (unsigned seed = 0; seed < threads.size(); ++seed)
+    threads[seed] = std::jthread(countAtRandom, seed, hipStream_t{shared});
 }
 
 }  // namespace

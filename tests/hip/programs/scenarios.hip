@@ -41,6 +41,8 @@ __global__ void spin(volatile int* flag) {
 
 __global__ void sampleImage() { asm volatile("image_sample v0, v[0:1], s[0:7], s[8:11] dmask:1" ::: "v0"); }
 
+__global__ void callThrough(void (*function)()) { function(); }
+
 __device__ __noinline__ int descend(int depth) {
   volatile int frame[8] = {depth};
   return depth == 0 ? 0 : descend(depth - 1) + frame[0];
@@ -178,6 +180,11 @@ const std::map<std::string, void (*)()> kScenarios{
        int* to = allocate(4);
        (void)hipFree(from);
        physics::load<<<1, 1>>>(from + 1, to);
+       finish();
+     }},
+    {"call-data",
+     [] {
+       callThrough<<<1, 1>>>(reinterpret_cast<void (*)()>(allocate(4)));
        finish();
      }},
     {"copy-freed",
