@@ -86,14 +86,15 @@ void addPairs(const std::string& name) {
 int main(int argc, char** argv) {
   using namespace wavetank::test;
   addIntegers<i8, Cases::ByLane>("i8");
-  addIntegers<u8, Cases::ByLane>("u8");
-  addIntegers<i16, Cases::ByLane>("i16");
   addIntegers<u16, Cases::ByLane>("u16");
   addIntegers<i32, Cases::ByLane>("i32");
+  addIntegers<u64, Cases::ByLane>("u64");
+  // At -O0 each expression is several functions to compile, and none uses scalar instructions.
+#ifdef __OPTIMIZE__
+  addIntegers<u8, Cases::ByLane>("u8");
+  addIntegers<i16, Cases::ByLane>("i16");
   addIntegers<u32, Cases::ByLane>("u32");
   addIntegers<i64, Cases::ByLane>("i64");
-  addIntegers<u64, Cases::ByLane>("u64");
-#ifdef __OPTIMIZE__
   addIntegers<i16, Cases::ByGroup>("uniform i16");
   addIntegers<i32, Cases::ByGroup>("uniform i32");
   addIntegers<u32, Cases::ByGroup>("uniform u32");

@@ -58,7 +58,7 @@ __global__ void evaluate(const u64* __restrict__ operands, u64* __restrict__ res
   const T b = fromBits<T>(operands[3 * i + 1]);
   const T c = fromBits<T>(operands[3 * i + 2]);
   int index = 0;
-  ((index++ == chosen ? void(results[i] = toBits(functions(a, b, c))) : void()), ...);
+  (void)((index++ == chosen && (results[i] = toBits(functions(a, b, c)), true)) || ...);
 }
 
 using Launcher = std::function<void(const u64* operands, u64* results, u32 count)>;

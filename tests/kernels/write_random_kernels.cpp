@@ -1,6 +1,8 @@
 // Writes a HIP program of random functions, each of which must give the same bits on host and device.
 //
 //   write-random-kernels FIRST_SEED COUNT OUTPUT.hip
+//
+// Such programs also find bugs in clang 15, so read the assembly of a seed that fails alike on both engines.
 
 #include <fmt/os.h>
 
@@ -61,7 +63,7 @@ const Patterns kLongs = {"$l + $l",
                          "u64(i64($l) >> $u % 64)",
                          "u64(+$u)",
                          "u64(int(+$u))",
-                         "u64($u) * $u + $l",
+                         "u64($u) * in.load($u) + $l",
                          "u64($u) << 32 | $u",
                          "$b ? $l : $l",
                          "bitsOf($d)",
