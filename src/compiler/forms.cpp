@@ -23,9 +23,13 @@ std::vector<bool> findLaneFollowers(const ir::Function& function) {
       const bool isSpill = node.op == Op::Load && node.access().space != ir::Space::Global &&
                            node.access().space != ir::Space::Local;
       if (node.op == Op::Load && !isSpill) continue;
-      follows[i] = isSpill || node.args.empty() || std::ranges::any_of(node.args, [&](Value operand) {
-                     return function[operand].type != ir::Type::Bool && follows[index(operand)];
-                   });
+      // A choice between two uniform values is often the same in a whole chunk.
+      const bool isStep =
+          node.op == Op::Select && !function[node.args[1]].varying && !function[node.args[2]].varying;
+      follows[i] =
+          isSpill || isStep || node.args.empty() || std::ranges::any_of(node.args, [&](Value operand) {
+            return function[operand].type != ir::Type::Bool && follows[index(operand)];
+          });
       changed |= follows[i];
     }
   }
@@ -116,8 +120,8 @@ void chooseForms(Plan& plan, uint32_t rowLanes) {
   const auto inChunk = findStrides(f, plan.lanes, rowLanes);
   for (size_t i = 0; i < f.nodes.size(); i++) {
     const Op op = f.nodes[i].op;
-    const bool isForWave =
-        has(op, ir::kEnds) || op == Op::Fence || op == Op::Interrupt || op == Op::WriteRegister;
+    const bool isForWave = has(op, ir::kEnds) || op == Op::Fence || op == Op::Interrupt ||
+                           op == Op::Observe || op == Op::WriteRegister;
     ValuePlan& value = plan.values[i];
     value.form = inWave[i] || isForWave ? Form::Scalar
                  : inChunk[i]           ? Form::Chunked

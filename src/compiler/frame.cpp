@@ -50,8 +50,8 @@ class FrameLayout {
     const std::vector<Value>& operands = plan_[user].operands;
     for (size_t i = 0; i < operands.size(); i++) {
       const Value operand = operands[i];
-      // A Part is computed with its load.
-      if (plan_[operand].isRemade || node.op == Op::Part) continue;
+
+      if (plan_[operand].isRemade || isProjection(node.op)) continue;
       const BlockId home = f_[operand].block;
       const BlockId place = isMoved ? f_[node.block].predecessors[i] : node.block;
       if (regionOf(home) && regionOf(home) == regionOf(place)) continue;

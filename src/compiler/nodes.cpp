@@ -1,5 +1,6 @@
 #include "compiler/nodes.h"
 
+#include "compiler/alternatives.h"
 #include "compiler/loop_phi.h"
 #include "engine/wave.h"
 #include "ir/evaluate.h"
@@ -63,6 +64,13 @@ Value* Nodes::compute(ir::Value value, const Chunk* chunk) {
       Value* place = b_.CreateGEP(b_.getInt32Ty(), values_.registerAddress(node), chunk->firstLane);
       return b_.CreateStore(values_.vector(node.args[0], *chunk), place);
     }
+    case Op::Observe: return observe(node);
+    case Op::Answer:
+    case Op::LaneAnswer: {
+      Value* place = values_.offsetBy(values_.scalar(node.args[0]), node.imm);
+      return b_.CreateLoad(values_.heldType(value),
+                           chunk != nullptr ? b_.CreateGEP(b_.getInt32Ty(), place, chunk->firstLane) : place);
+    }
     case Op::Fence: return b_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
     case Op::Clock:
       return values_.callService(offsetof(engine::Services, clock), b_.getInt64Ty(), b_.getInt64(node.imm));
@@ -112,6 +120,27 @@ Value* Nodes::betweenLanes(ir::Value value, const Chunk* chunk) {
     }
     default: internalError("the compiler met an operation that has no code");
   }
+}
+
+Value* Nodes::observe(const ir::Node& node) {
+  constexpr uint64_t kEachOperand = sizeof(uint64_t) * ir::kWaveSize;
+  constexpr uint64_t kListBytes = sizeof(ir::Lanes) * ir::kMostObserved;
+  const auto operands = llvm::ArrayRef(node.args).drop_front();
+  require(operands.size() <= ir::kMostObserved, "an Observe has too many operands");
+  if (observed_ == nullptr) observed_ = values_.temporary(kListBytes + kEachOperand * ir::kMostObserved);
+  Alternatives ways(b_);
+  ways.when(b_.CreateNot(values_.scalar(node.args[0])), Alternatives::Odds::Sure,
+            [&] { return Alternatives::Results{llvm::PoisonValue::get(b_.getPtrTy())}; });
+  return ways.otherwise([&] {
+    for (size_t i = 0; i < operands.size(); i++) {
+      values_.describe(operands[i], values_.offsetBy(observed_, i * sizeof(ir::Lanes)),
+                       values_.offsetBy(observed_, kListBytes + i * kEachOperand));
+    }
+    b_.CreateStore(b_.getInt32(node.pc), values_.waveField(offsetof(engine::Wave, pc)));
+    return Alternatives::Results{values_.callService(
+        offsetof(engine::Services, observe), b_.getPtrTy(),
+        {values_.waveField(0), b_.getInt64(node.imm), observed_, b_.getInt64(operands.size())})};
+  })[0];
 }
 
 void Nodes::preparePermute(ir::Value value) {

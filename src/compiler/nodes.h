@@ -22,11 +22,14 @@ class Nodes {
   llvm::Value* laneWise(ir::Value value, const Chunk* chunk);
   llvm::Value* betweenLanes(ir::Value value, const Chunk* chunk);
 
+  llvm::Value* observe(const ir::Node& node);
+
   Values& values_;
   Builder& b_;
   const Plan& plan_;
   Accesses accesses_;
   llvm::DenseMap<uint32_t, llvm::Value*> permuted_;
+  llvm::Value* observed_ = nullptr;  // room for the operands of any Observe
 };
 
 // Runs `body` for i = 0, step, 2 step... below the wave's size. The code of `body` is written once. It is

@@ -4,7 +4,8 @@ namespace wavetank::compiler {
 
 bool Plan::readsAcrossLanes(ir::Value user, size_t position) const {
   const ir::Op op = function[user].op;
-  return op == ir::Op::Permute || (position == 0 && (op == ir::Op::Shuffle || has(op, ir::kUniform)));
+  return op == ir::Op::Permute || op == ir::Op::Observe ||
+         (position == 0 && (op == ir::Op::Shuffle || has(op, ir::kUniform)));
 }
 
 std::vector<ir::Value> Plan::partsOf(ir::Value load) const {

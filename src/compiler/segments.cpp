@@ -42,6 +42,7 @@ class Cutter {
     segments.emplace_back();
     number_++;
     read_ = written_ = 0;
+    hasChunkNodes_ = false;
   }
 
   bool isUnderWay(Value value) const { return segmentOf_[index(value)] == number_; }
@@ -61,6 +62,8 @@ class Cutter {
       if (isUnderWay(operands[i]) && (!isPerChunk(plan_[value].form) || plan_.readsAcrossLanes(value, i)))
         return true;
     }
+    // It must see what the nodes before it did, and takes away the answers that they read.
+    if (node.op == Op::Observe) return hasChunkNodes_;
     if (node.op == Op::Load) return (sharedMemoriesOf(node) & written_) != 0;
     if (isAccess(node.op)) return (sharedMemoriesOf(node) & (read_ | written_)) != 0;
     const bool ordersAccesses = node.op == Op::Fence || node.op == Op::Clock || node.op == Op::Interrupt;
@@ -75,6 +78,7 @@ class Cutter {
       return;
     }
     segment.chunkNodes.push_back(value);
+    hasChunkNodes_ = true;
     segmentOf_[index(value)] = number_;
     if (isAccess(node.op)) (node.op == Op::Load ? read_ : written_) |= sharedMemoriesOf(node);
   }
@@ -83,6 +87,7 @@ class Cutter {
   const ir::Function& f_;
   std::vector<uint32_t> segmentOf_;  // of per-chunk nodes
   uint32_t number_ = 0;
+  bool hasChunkNodes_ = false;
   uint32_t read_ = 0;
   uint32_t written_ = 0;
 };

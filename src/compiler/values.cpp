@@ -186,6 +186,27 @@ llvm::Value* Values::held(ir::Value value, ir::Value like, const Chunk* chunk) {
   return own != nullptr && plan_[value].form == Form::Vector ? own : hold(vector(value, *chunk));
 }
 
+void Values::describe(ir::Value value, llvm::Value* lanes, llvm::Value* spare) {
+  const auto set = [&](size_t offset, llvm::Value* field) { b_.CreateStore(field, offsetBy(lanes, offset)); };
+  const Type type = f_[value].type;
+  set(offsetof(ir::Lanes, bytes), b_.getInt64(type == Type::B32 ? 4 : 8));
+  if (plan_.isKeptWhole(value)) {
+    set(offsetof(ir::Lanes, elements), b_.getInt64(0));
+    set(offsetof(ir::Lanes, first),
+        type == Type::Bool ? word(value) : b_.CreateZExt(scalar(value), b_.getInt64Ty()));
+    set(offsetof(ir::Lanes, stride), b_.getInt64(plan_[value].stride));
+    return;
+  }
+  const bool isArray = plan_[value].form == Form::Vector || plan_[value].isRemade;
+  for (uint32_t lane = 0; !isArray && lane < ir::kWaveSize; lane += plan_.lanes) {
+    Chunk chunk;
+    chunk.firstLane = b_.getInt64(lane);
+    fetchForChunk(value, chunk);
+    b_.CreateAlignedStore(vector(value, chunk), offsetBy(spare, lane * bitWidth(type) / 8), llvm::Align(8));
+  }
+  set(offsetof(ir::Lanes, elements), isArray ? arrayOf(value) : spare);
+}
+
 llvm::Value* Values::laneAt(ir::Value value, llvm::Value* lane) {
   const ValuePlan& plan = plan_[value];
   llvm::Type* type = b_.getInt32Ty();

@@ -48,6 +48,9 @@ class Values {
   llvm::Value* held(ir::Value value, ir::Value like, const Chunk* chunk);
   llvm::Value* hold(llvm::Value* vector);  // a vector in the form that `define` takes
 
+  // Writes the ir::Lanes of a value that is complete for the wave, with its elements in `spare` if need be.
+  void describe(ir::Value value, llvm::Value* lanes, llvm::Value* spare);
+
   // Reads a node that has no operands.
   llvm::Value* leaf(ir::Value value, const Chunk* chunk);
 

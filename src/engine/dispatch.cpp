@@ -21,7 +21,6 @@ constexpr uint64_t kStepsEachCharge = 4096;
 constexpr size_t kSpareGroupsKept = 4;
 
 thread_local Groups spareGroups;
-std::atomic<uint64_t> launchCount = 0;
 
 }  // namespace
 
@@ -32,7 +31,7 @@ class Dispatch::Worker {
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker() {
-    if (idle_ != nullptr) spareGroups.push_back(std::move(idle_));
+    if (idle_ != nullptr) retire(std::move(idle_));
     if (spareGroups.size() > kSpareGroupsKept) spareGroups.resize(kSpareGroupsKept);
   }
 
@@ -42,6 +41,11 @@ class Dispatch::Worker {
   }
 
  private:
+  static void retire(std::unique_ptr<ResidentGroup> group) {
+    group->release();
+    spareGroups.push_back(std::move(group));
+  }
+
   bool isStopped() const { return d_.stopped_.load(std::memory_order_relaxed); }
 
   void runGroups() {
@@ -70,7 +74,7 @@ class Dispatch::Worker {
     for (size_t i = 0; i < parked_.size() && !isStopped(); i++) {
       if (!takeTurn(*parked_[i])) continue;
       d_.parkedWaves_ -= parked_[i]->group().waveCount;
-      spareGroups.push_back(std::move(parked_[i]));
+      retire(std::move(parked_[i]));
     }
     return std::erase(parked_, nullptr) != 0;
   }
@@ -112,7 +116,7 @@ class Dispatch::Worker {
       if (spareGroups.empty()) spareGroups.push_back(std::make_unique<ResidentGroup>());
       idle_ = std::move(spareGroups.back());
       spareGroups.pop_back();
-      idle_->prepare(d_.launch_, d_.number_);
+      idle_->prepare(d_.launch_);
     }
     idle_->start(id_, d_.entry_, codeFor(d_.entry_));
     return takeTurn(*idle_);
@@ -133,14 +137,22 @@ class Dispatch::Worker {
         const Stop stop = runWave(group[std::countr_zero(left)]);
         if (stop == Stop::Barrier) atBarrier |= left & -left;
         if (stop == Stop::Yield) yielded |= left & -left;
-        if (stop == Stop::Trap) return true;
+        if (stop == Stop::Trap) return finish(group);
       }
       group.runnable = yielded != 0 ? yielded : atBarrier;
       group.atBarrier = yielded != 0 ? atBarrier : 0;
-      if (group.runnable == 0) return true;
-      if (yielded != 0) rounds++;
+      if (group.runnable == 0) return finish(group);
+      if (yielded != 0)
+        rounds++;
+      else if (group.observer() != nullptr)
+        group.observer()->openBarrier();
     }
     return false;
+  }
+
+  static bool finish(ResidentGroup& group) {
+    if (group.observer() != nullptr) group.observer()->end();
+    return true;
   }
 
   // Gives End, Barrier, Yield or Trap.
@@ -161,6 +173,8 @@ class Dispatch::Worker {
       if (stop == Stop::Jump) jump(state);
       if (wave.budget > 0) continue;
       wave.budget = kWaveBudget;
+      if (wave.group->observer != nullptr)
+        wave.group->observer->pause(wave.index, [&] { return state.digest(); });
       return Stop::Yield;
     }
   }
@@ -174,6 +188,7 @@ class Dispatch::Worker {
 
   void jump(ResidentGroup::WaveState& state) {
     Routine& next = d_.routines_.at(state.wave.detail - d_.launch_.imageBase, *state.wave.registers);
+    state.laneRegistersUsed = std::max({state.laneRegistersUsed, state.routine->laneRegistersUsed, 1U});
     state.enter(next, codeFor(next));
     state.wave.budget -= kJumpCost;
   }
@@ -209,11 +224,7 @@ class Dispatch::Worker {
 };
 
 Dispatch::Dispatch(const Launch& launch, Routines& routines, HelperPool& pool)
-    : launch_(launch),
-      routines_(routines),
-      pool_(pool),
-      entry_(routines.entry(GroupShape::of(launch))),
-      number_(++launchCount) {
+    : launch_(launch), routines_(routines), pool_(pool), entry_(routines.entry(GroupShape::of(launch))) {
   for (size_t axis = 0; axis < groupsOnAxis_.size(); axis++) {
     groupsOnAxis_[axis] = (launch.gridSize[axis] - 1) / launch.groupSize[axis] + 1;
     groupCount_ *= groupsOnAxis_[axis];

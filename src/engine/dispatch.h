@@ -30,7 +30,7 @@ class Dispatch {
   Routines& routines_;
   HelperPool& pool_;
   Routine& entry_;
-  uint64_t number_;
+
   std::array<uint32_t, 3> groupsOnAxis_{};
   uint64_t groupCount_ = 1;
 

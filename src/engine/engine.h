@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 
+#include "ir/observer.h"
 #include "ir/program.h"
 
 namespace wavetank::engine {
@@ -39,6 +40,8 @@ struct Launch {
 
   // Serves ir::Op::Interrupt, on the thread of the wave that asked. Several may ask at once.
   std::function<void()> onInterrupt;
+
+  ir::LaunchObserver* observer = nullptr;  // needed if the program is instrumented
 };
 
 // Why a launch stopped early.

@@ -213,6 +213,10 @@ uint64_t readClock(uint64_t ticksEachMicrosecond) {
   return nanoseconds / 1000 * ticksEachMicrosecond + nanoseconds % 1000 * ticksEachMicrosecond / 1000;
 }
 
+const ir::Answers* observe(Wave* wave, uint64_t imm, const ir::Lanes* operands, uint64_t count) {
+  return &wave->group->observer->observe({imm, wave->pc, wave->index, operands, count});
+}
+
 void interruptHost(Wave* wave) {
   if (const auto& serve = wave->group->launch->onInterrupt) serve();
 }

@@ -23,7 +23,8 @@ std::byte* privateWord(const Wave& wave, uint32_t address, uint32_t bytes);
 
 uint64_t readClock(uint64_t ticksEachMicrosecond);
 void interruptHost(Wave* wave);
+const ir::Answers* observe(Wave* wave, uint64_t imm, const ir::Lanes* operands, uint64_t count);
 
-constexpr Services kServices{loadLanes, storeLanes, atomicLanes, readClock, interruptHost};
+constexpr Services kServices{loadLanes, storeLanes, atomicLanes, readClock, interruptHost, observe};
 
 }  // namespace wavetank::engine

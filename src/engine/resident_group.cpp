@@ -64,6 +64,29 @@ void ResidentGroup::WaveState::growFrame(uint32_t bytes) {
   std::fill_n(wave.frame, frameCapacity, std::byte{0});
 }
 
+void ResidentGroup::WaveState::clearCheckerRegisters() {
+  using ir::Registers;
+  if (laneRegistersUsed == 0) return;
+  std::fill_n(wave.registers->uniform + Registers::kUniformCount, Registers::kUniformCount, 0);
+  for (uint32_t i = Registers::kVaryingCount; i < laneRegistersUsed; i++)
+    std::ranges::fill(wave.registers->varying[i], 0);
+  laneRegistersUsed = 0;
+}
+
+uint64_t ResidentGroup::WaveState::digest() const {
+  const auto hash = [](const void* start, size_t bytes) {
+    return std::hash<std::string_view>()({static_cast<const char*>(start), bytes});
+  };
+  const std::array<uint64_t, 5> parts{
+      reinterpret_cast<uintptr_t>(routine), wave.resume, hash(wave.frame, frameCapacity),
+      hash(wave.registers,
+           laneRegistersUsed == 0
+               ? 0
+               : offsetof(ir::Registers, varying) + sizeof wave.registers->varying[0] * laneRegistersUsed),
+      hash(wave.privateMemory, size_t{wave.group->privateBytes} * ir::kWaveSize)};
+  return hash(parts.data(), sizeof parts);
+}
+
 ResidentGroup::ResidentGroup() {
   group_.local = LocalMemories::instance().take();
   group_.services = kServices;
@@ -75,8 +98,14 @@ ResidentGroup::ResidentGroup() {
 
 ResidentGroup::~ResidentGroup() { LocalMemories::instance().giveBack(group_.local); }
 
-void ResidentGroup::prepare(const Launch& launch, uint64_t number) {
-  if (std::exchange(launchNumber_, number) == number) return;
+void ResidentGroup::release() {
+  observer_.reset();
+  for (WaveState& state : waves_) state.clearCheckerRegisters();
+}
+
+void ResidentGroup::prepare(const Launch& launch) {
+  if (launch.observer != nullptr) observer_ = launch.observer->makeGroupObserver();
+  group_.observer = observer_.get();
   group_.arguments = launch.arguments;
   group_.dispatchPacket = launch.dispatchPacket;
   group_.queue = launch.queue;
@@ -89,7 +118,10 @@ void ResidentGroup::prepare(const Launch& launch, uint64_t number) {
   const size_t count =
       (launch.groupSize[0] * launch.groupSize[1] * launch.groupSize[2] + ir::kWaveSize - 1) / ir::kWaveSize;
   const size_t eachWave = sizeof(ir::Registers) + size_t{group_.privateBytes} * ir::kWaveSize;
-  if (stacks_.size() < count * eachWave) stacks_ = Mapping(count * eachWave);
+  // A checker's registers must not land on what another launch left.
+  if (stacks_.size() < count * eachWave || (observer_ != nullptr && eachWave != stackSpacing_))
+    stacks_ = Mapping(count * eachWave);
+  stackSpacing_ = eachWave;
   for (size_t i = 0; i < count; i++) {
     waves_[i].wave.registers = reinterpret_cast<ir::Registers*>(stacks_.data() + i * eachWave);
     waves_[i].wave.privateMemory = stacks_.data() + i * eachWave + sizeof(ir::Registers);
@@ -112,6 +144,9 @@ void ResidentGroup::start(std::array<uint32_t, 3> id, Routine& entry, const jit:
   }
   runnable = (1U << group_.waveCount) - 1;
   atBarrier = 0;
+  if (observer_ == nullptr) return;
+  for (size_t i = 0; i < group_.waveCount; i++) waves_[i].clearCheckerRegisters();
+  observer_->begin(id, group_.waveCount, group_.local);
 }
 
 void ResidentGroup::numberLanes(std::array<uint32_t, 3> size) {

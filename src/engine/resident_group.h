@@ -20,6 +20,7 @@ class ResidentGroup {
     CompiledEntry entry = nullptr;  // null to interpret
     Routine* routine = nullptr;
     uint32_t frameCapacity = 0;
+    uint32_t laneRegistersUsed = 0;  // since the checker's were last cleared
     std::unique_ptr<std::byte, decltype(&std::free)> frame{nullptr, std::free};
 
     // Points the wave at the start of `next`.
@@ -32,6 +33,8 @@ class ResidentGroup {
         growFrame(needed);
     }
     void growFrame(uint32_t bytes);
+    void clearCheckerRegisters();
+    uint64_t digest() const;
   };
 
   ResidentGroup();
@@ -39,10 +42,13 @@ class ResidentGroup {
   ResidentGroup& operator=(const ResidentGroup&) = delete;
   ~ResidentGroup();
 
-  // `number` tells launches apart.
-  void prepare(const Launch& launch, uint64_t number);
+  void prepare(const Launch& launch);
   void start(std::array<uint32_t, 3> id, Routine& entry, const jit::CompiledCode* code);
 
+  // Ends its part in the launch.
+  void release();
+
+  ir::GroupObserver* observer() const { return observer_.get(); }
   const Group& group() const { return group_; }
   WaveState& operator[](size_t wave) { return waves_[wave]; }
 
@@ -56,10 +62,11 @@ class ResidentGroup {
   void numberLanes(std::array<uint32_t, 3> size);
 
   Group group_{};
-  uint64_t launchNumber_ = 0;
+  size_t stackSpacing_ = 0;
   std::array<uint32_t, 3> size_{};
   std::array<WaveState, kMostWaves> waves_;
   std::vector<LocalIds> localIds_;
+  std::unique_ptr<ir::GroupObserver> observer_;
   Mapping stacks_;  // with the registers
 };
 

@@ -72,7 +72,12 @@ Routine& Routines::at(uint64_t address, const ir::Registers& registers) {
 }
 
 void Routines::prepare(Routine& routine, ir::Function function, GroupShape shape) {
-  ir::optimize(function, {.fullWaves = shape.fullWaves, .flatGroups = shape.flat});
+  ir::optimize(function, {.fullWaves = shape.fullWaves, .flatGroups = shape.flat},
+               [&](ir::Rewriter& rewriter) { program_->instrument(rewriter); });
+  for (const ir::Node& node : function.nodes) {
+    if (node.op == ir::Op::WriteLaneRegister)
+      routine.laneRegistersUsed = std::max<uint32_t>(routine.laneRegistersUsed, node.imm + 1);
+  }
   routine.traps = function.traps;
   routine.polls = std::ranges::any_of(function.nodes, [](const ir::Node& node) {
     return node.op == ir::Op::Yield && static_cast<ir::Pause>(node.imm) != ir::Pause::Turn;

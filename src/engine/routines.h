@@ -26,6 +26,7 @@ struct GroupShape {
 struct Routine {
   ir::FunctionKey key;
   std::vector<ir::Trap> traps;
+  uint32_t laneRegistersUsed = 0;
   bool polls = false;  // whether its waves are likely to wait for others
 
   // A wave that enters the routine takes the compiled code if it is there by then.

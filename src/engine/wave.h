@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ir/observer.h"
 #include "ir/program.h"
 
 namespace wavetank::engine {
@@ -21,6 +22,7 @@ struct Services {
   Access atomic;
   uint64_t (*clock)(uint64_t ticksEachMicrosecond);
   void (*interrupt)(Wave* wave);
+  const ir::Answers* (*observe)(Wave* wave, uint64_t imm, const ir::Lanes* operands, uint64_t count);
 };
 
 // What the waves of a group share.
@@ -36,6 +38,7 @@ struct Group {
   uint32_t privateBytes;
   Services services;
   const Launch* launch;
+  ir::GroupObserver* observer;
 };
 
 struct LocalIds {

@@ -37,6 +37,8 @@ class Graph {
 
   Value make(Op op, Type type, std::span<const Value> args, uint64_t imm);
   Value addPhi(BlockId block, Type type);
+  // A node that is not pure. The caller puts it in a block.
+  Value addNode(Node node);
 
   // Making a value invalidates references to nodes.
   const Node& operator[](Value value) const { return function_[value]; }
@@ -48,7 +50,6 @@ class Graph {
   Function& function() { return function_; }
 
  protected:
-  Value addNode(Node node);
   // Blanks the other nodes, so that none comes back through sharing.
   void keepOnly(const std::vector<bool>& live);
 

@@ -169,6 +169,8 @@ constexpr size_t kOpCount = std::size(kTraits);
 std::string_view name(Op op);
 constexpr bool has(Op op, Trait trait) { return (kTraits[static_cast<size_t>(op)] & trait) != 0; }
 constexpr bool isAccess(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
+// These read the result of their operand, and directly follow it.
+constexpr bool isProjection(Op op) { return op == Op::Part || op == Op::Answer || op == Op::LaneAnswer; }
 constexpr bool isLocalId(Input input) { return input >= Input::LocalIdX && input <= Input::LocalIdZ; }
 
 constexpr uint32_t bitWidth(Type type) { return type == Type::B64 ? 64 : type == Type::B32 ? 32 : 1; }

@@ -24,9 +24,11 @@ struct Lanes {
   }
 };
 
+constexpr size_t kMostObserved = 16;
+
 // What Answer and LaneAnswer read, until the next Observe.
 struct Answers {
-  alignas(64) uint32_t lanes[16][kWaveSize];
+  alignas(64) uint32_t lanes[32][kWaveSize];
   uint64_t words[4];
 };
 

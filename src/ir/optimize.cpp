@@ -41,7 +41,8 @@ void zeroUndefs(Rewriter& g) {
 
 }  // namespace
 
-void optimize(Function& function, const Assumptions& assumptions) {
+void optimize(Function& function, const Assumptions& assumptions,
+              const std::function<void(Rewriter&)>& instrument) {
   tidyBlocks(function);
   Rewriter rewriter(function);
   const Rewriter::Rule regroup = regrouping(rewriter);
@@ -56,6 +57,7 @@ void optimize(Function& function, const Assumptions& assumptions) {
   resolveApertures(rewriter);
   rewriter.sweep(regroup);
 
+  if (instrument) instrument(rewriter);
   dropDrains(function);
   exploitUniformity(rewriter);
   zeroUndefs(rewriter);

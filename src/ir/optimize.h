@@ -1,9 +1,13 @@
 // Takes a function from a front end to the form that engines read.
 #pragma once
 
+#include <functional>
+
 #include "ir/ir.h"
 
 namespace wavetank::ir {
+
+class Rewriter;
 
 // What holds for every launch that the optimised function will serve.
 struct Assumptions {
@@ -17,6 +21,10 @@ struct Assumptions {
 //   alone stand in none, and there is no Undef or Active.
 // - Nodes are numbered in the order in which they stand. The Parts of a Load directly follow it.
 // - Every loop that may be waiting for another wave holds a Yield.
-void optimize(Function& function, const Assumptions& assumptions = {});
+//
+// `instrument` is called once the data flow of the source is recovered, while every access still has its
+// mask.
+void optimize(Function& function, const Assumptions& assumptions = {},
+              const std::function<void(Rewriter&)>& instrument = {});
 
 }  // namespace wavetank::ir

@@ -27,7 +27,7 @@ class Placer {
 
  private:
   bool floats(Value value) const {
-    return has(f_[value].op, kPure) && f_[value].op != Op::Const && f_[value].op != Op::Part;
+    return has(f_[value].op, kPure) && f_[value].op != Op::Const && !isProjection(f_[value].op);
   }
 
   void chooseBlocks() {
@@ -38,7 +38,7 @@ class Placer {
     };
     for (const Value value : live_) {
       Node& node = f_[value];
-      if (node.op == Op::Part) parts_[index(node.args[0])].push_back(value);
+      if (isProjection(node.op)) parts_[index(node.args[0])].push_back(value);
       if (has(node.op, kPure)) {
         node.block = kEntryBlock;
         for (const Value operand : node.args) node.block = std::max(node.block, f_[operand].block);

@@ -34,7 +34,11 @@ std::string describeImmediate(const Function& function, const Node& node) {
     case Op::Trap:
       return node.imm < function.traps.size() ? fmt::format(" [{}]", function.traps[node.imm].message) : "";
     case Op::Yield: return fmt::format(" [{}]", pick(kPauses, node.imm));
+    case Op::Observe: return fmt::format(" [{:#x}]", node.imm);
     case Op::Part:
+    case Op::Answer:
+    case Op::LaneAnswer:
+    case Op::Fence:
     case Op::Clock:
     case Op::ReadRegister:
     case Op::ReadLaneRegister:
@@ -56,7 +60,7 @@ std::string describe(const Function& function, Value value) {
   static constexpr auto kTypes = std::to_array<std::string_view>({"", ":bool", ":b32", ":b64"});
   const Node& node = function[value];
   std::string text = "  ";
-  if (node.type != Type::Void || node.op == Op::Load) {
+  if (node.type != Type::Void || node.op == Op::Load || node.op == Op::Observe) {
     text += fmt::format("{}{} = ", nameOf(function, value), pick(kTypes, node.type));
   }
   text += name(node.op);

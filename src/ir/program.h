@@ -13,12 +13,15 @@
 
 namespace wavetank::ir {
 
+class Rewriter;
+
+// The front end has the first half of each array, and a checker the second, which starts as zeros.
 struct Registers {
   static constexpr uint32_t kUniformCount = 256;
   static constexpr uint32_t kVaryingCount = 512;
 
-  alignas(64) uint32_t uniform[kUniformCount];
-  alignas(64) uint32_t varying[kVaryingCount][kWaveSize];
+  alignas(64) uint32_t uniform[2 * kUniformCount];
+  alignas(64) uint32_t varying[2 * kVaryingCount][kWaveSize];
 };
 
 struct FunctionKey {
@@ -40,6 +43,9 @@ class Program {
   // Which function a Jump to this offset into the image enters. Called at every Jump, so it is quick.
   virtual FunctionKey resolve(uint64_t address, const Registers& registers) const = 0;
   virtual Function function(FunctionKey key) const = 0;
+
+  // For `optimize`.
+  virtual void instrument(Rewriter& /*rewriter*/) const {}
 };
 
 }  // namespace wavetank::ir

@@ -20,6 +20,7 @@ class Simplifier {
       case Op::And:
       case Op::Or:
       case Op::Xor: return logic();
+      case Op::MaxU: return larger();
       case Op::Not: return invert();
       case Op::Shl:
       case Op::LShr:
@@ -120,6 +121,14 @@ class Simplifier {
     if (g_.arg(inner, 0) != x && g_.arg(inner, 1) != x) return kNoValue;
     if (op_ == Op::Xor) return innerOp == Op::Xor ? g_.arg(inner, g_.arg(inner, 0) == x ? 1 : 0) : kNoValue;
     return innerOp == op_ ? inner : innerOp != Op::Xor ? x : kNoValue;
+  }
+
+  Value larger() {
+    if (a_ == b_ || g_.isConstant(b_, 0)) return a_;
+    const auto includes = [&](Value outer, Value inner) {
+      return g_.is(outer, Op::MaxU) && (g_.arg(outer, 0) == inner || g_.arg(outer, 1) == inner);
+    };
+    return includes(a_, b_) ? a_ : includes(b_, a_) ? b_ : kNoValue;
   }
 
   Value invert() {

@@ -176,6 +176,26 @@ Handler putPart(uint32_t bytes) {
   return bySize(bytes, [](auto parts) -> Handler { return decltype(parts)::put; });
 }
 
+void observe(const Step& step, const Context& context) {
+  if (context.word(step.args[0]) == 0) return;
+  auto* lanes = context.at<ir::Lanes>(step.args[2]);
+  const auto* operands = context.at<ObservedOperand>(step.args[1]);
+  for (uint32_t i = 0; i < step.extra; i++) {
+    const ObservedOperand& operand = operands[i];
+    lanes[i] = operand.isArray ? ir::Lanes{context.at<void>(operand.place), 0, 0, operand.bytes}
+                               : ir::Lanes{nullptr, context.word(operand.place), 0, operand.bytes};
+  }
+  context.wave->pc = step.pc;
+  context.word(step.result) =
+      std::bit_cast<uint64_t>(engine::observe(context.wave, step.imm, lanes, step.extra));
+}
+
+void answer(const Step& step, const Context& context) {
+  const auto* answers = std::bit_cast<const std::byte*>(context.word(step.args[0]));
+  context.word(step.result) = 0;
+  std::memcpy(context.at<void>(step.result), answers + step.imm, step.extra);
+}
+
 void fence(const Step& /*step*/, const Context& /*context*/) {
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }

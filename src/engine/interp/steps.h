@@ -31,6 +31,17 @@ Handler takeUniformPart(uint32_t bytes);
 Handler takePart(uint32_t bytes);
 Handler putPart(uint32_t bytes);
 
+// An Observe's operands, in the frame. Arrays have `bytes` for each lane.
+struct ObservedOperand {
+  Operand place;
+  uint32_t bytes;
+  bool isArray;
+};
+// (condition, ObservedOperands among the constants); result: the address of the answers; extra: the count
+void observe(const Step& step, const Context& context);
+// (that address); imm: offset; extra: size
+void answer(const Step& step, const Context& context);
+
 void fence(const Step& step, const Context& context);
 void clock(const Step& step, const Context& context);
 void interrupt(const Step& step, const Context& context);

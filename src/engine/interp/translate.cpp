@@ -84,15 +84,20 @@ class Translator {
 
   Operand slot(Value value) const { return Operand{slots_.offsets[index(value)]}; }
 
+  Operand addConstant(std::span<const std::byte> bytes) {
+    const uint32_t offset = constantSpace_.reserve(std::max(bytes.size(), sizeof(uint64_t)));
+    code_.constants.resize(constantSpace_.frameBytes / sizeof(Bytecode::Line) + 1);
+    std::ranges::copy(bytes, reinterpret_cast<std::byte*>(code_.constants.data()) + offset);
+    return Operand{offset + 1};
+  }
+
   // `count` copies of the low `size` bytes.
   Operand constant(uint64_t bits, uint32_t size, uint32_t count) {
     const auto [entry, isNew] = constants_.try_emplace({bits, size * count});
     if (!isNew) return entry->second;
-    const uint32_t offset = constantSpace_.reserve(size * count);
-    code_.constants.resize(constantSpace_.frameBytes / sizeof(Bytecode::Line) + 1);
-    auto* bytes = reinterpret_cast<std::byte*>(code_.constants.data()) + offset;
-    for (size_t i = 0; i < count; i++) std::memcpy(bytes + i * size, &bits, size);
-    return entry->second = Operand{offset + 1};
+    std::vector<std::byte> bytes(size * count);
+    for (size_t i = 0; i < count; i++) std::memcpy(&bytes[i * size], &bits, size);
+    return entry->second = addConstant(bytes);
   }
 
   // A uniform value, or any Bool.
@@ -204,6 +209,10 @@ class Translator {
       case Op::Part: return;
       case Op::Store: return store(node);
       case Op::Atomic: return atomic(node, result);
+      case Op::Observe: return observe(node);
+      case Op::Answer: return add(steps::answer, result, {spares_[0]}, node.imm, bitWidth(node.type) / 8);
+      case Op::LaneAnswer:
+        return add(steps::answer, result, {spares_[0]}, node.imm, sizeof(uint32_t) * ir::kWaveSize);
       case Op::Fence: return add(steps::fence, {}, {});
       case Op::Clock: return add(steps::clock, result, {}, node.imm);
       case Op::Interrupt: return add(steps::interrupt, {}, {});
@@ -288,6 +297,18 @@ class Translator {
       offset += size;
     }
     if (!byRows) add(steps::store, {}, {addresses(node), word(node.args[1]), data}, node.imm);
+  }
+
+  void observe(const Node& node) {
+    std::vector<steps::ObservedOperand> operands;
+    for (const Value value : std::span(node.args).subspan(1)) {
+      const Node& operand = f_[value];
+      operands.push_back({isArray(operand) ? slot(value) : word(value), operand.type == Type::B32 ? 4U : 8U,
+                          isArray(operand)});
+    }
+    const Operand condition = word(node.args[0]);
+    add(steps::observe, spares_[0], {condition, addConstant(std::as_bytes(std::span(operands))), data_},
+        node.imm, operands.size());
   }
 
   void atomic(const Node& node, Operand result) {

@@ -1,0 +1,75 @@
+#include "check/kernel/byte_set.h"
+
+#include <bit>
+
+#include "check/bit_runs.h"
+#include "support/error.h"
+
+namespace wavetank::check {
+
+void tidy(std::vector<Range>& ranges) {
+  if (!std::ranges::is_sorted(ranges, {}, &Range::start)) std::ranges::sort(ranges, {}, &Range::start);
+  size_t kept = 0;
+  for (const Range range : ranges) {
+    if (kept > 0 && range.start <= ranges[kept - 1].end)
+      ranges[kept - 1].end = std::max(ranges[kept - 1].end, range.end);
+    else
+      ranges[kept++] = range;
+  }
+  ranges.resize(kept);
+}
+
+void ByteSet::putAway() {
+  constexpr size_t kFew = 16;
+  if (run_.start == run_.end) return;
+  if (run_.end - run_.start >= kPageBytes || ranges_.size() < kFew) {
+    ranges_.push_back(run_);
+    if (ranges_.size() < tidyAt_) return;
+    tidy(ranges_);
+    tidyAt_ = std::max(tidyAt_, ranges_.size() * 2);
+    return;
+  }
+  // calloc, since a large table then costs nothing until it is touched.
+  if (table_ == nullptr)
+    table_.reset(static_cast<Page**>(std::calloc(size_ / kPageBytes + 1, sizeof(void*))));
+  if (table_ == nullptr) fatal("out of memory for a kernel's footprint");
+  everyWord(run_.start - base_, run_.end - base_, [&](size_t word, uint64_t bits) {
+    const size_t number = word * 64 / kPageBytes;
+    Page*& page = table_[number];
+    if (page == nullptr) page = pages_.emplace_back(std::make_unique<Page>(Page{.number = number})).get();
+    page->bits[word % page->bits.size()] |= bits;
+    return true;
+  });
+}
+
+void ByteSet::moveTo(std::vector<Range>& ranges) {
+  putAway();
+  std::ranges::sort(pages_, {}, &Page::number);
+  tidy(ranges_);
+  const size_t first = ranges.size();
+  for (const std::unique_ptr<Page>& page : pages_) {
+    uintptr_t address = base_ + page->number * kPageBytes;
+    for (uint64_t bits : page->bits) {
+      while (bits != 0) {
+        const size_t start = std::countr_zero(bits);
+        const size_t end = start + std::countr_one(bits >> start);
+        if (ranges.size() > first && ranges.back().end == address + start)
+          ranges.back().end = address + end;
+        else
+          ranges.push_back({address + start, address + end});
+        bits &= ~lowBits(end);
+      }
+      address += 64;
+    }
+  }
+  // Everything stays sorted, as merging is much quicker than sorting millions of ranges.
+  const auto mergeFrom = [&](size_t middle) {
+    std::ranges::inplace_merge(ranges, ranges.begin() + static_cast<ptrdiff_t>(middle), {}, &Range::start);
+  };
+  mergeFrom(first);
+  ranges.insert(ranges.end(), ranges_.begin(), ranges_.end());
+  mergeFrom(ranges.size() - ranges_.size());
+  tidy(ranges);
+}
+
+}  // namespace wavetank::check

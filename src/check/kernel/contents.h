@@ -1,0 +1,60 @@
+// Follows unwritten bytes through memory, for one group: gives loads their tags, and keeps those of stores.
+#pragma once
+
+#include <unordered_map>
+
+#include "check/kernel/findings.h"
+#include "check/kernel/spread.h"
+#include "check/kernel/word_tags.h"
+
+namespace wavetank::check {
+
+class Contents {
+ public:
+  // Some lanes of an access, all in bounds in one memory.
+  struct Piece {
+    const Spread& spread;
+    ir::Space space;
+    Block* block;  // in global memory
+    uint32_t wave;
+    report::TraceRef site;
+    std::span<const ir::Lanes> data;
+    std::span<const ir::Lanes> tags;  // one for each of `data`, or none
+  };
+
+  Contents(const LaunchInfo& info, ir::Answers& answers);
+
+  void begin(std::array<uint32_t, 3> group);
+
+  // Before each access.
+  void clearTags() {
+    if (dirtyRows_ != 0) [[unlikely]]
+      clearRows();
+  }
+  void load(const Piece& piece);
+  void shareTags(uint32_t lane);  // with lane 0, which is not active
+  void store(const Piece& piece);
+  void atomic(const Piece& piece, ir::AtomicOp op);
+
+  void reportUse(Use use, uint32_t wave, report::TraceRef site, uint64_t lanes, uint32_t tag) const;
+
+ private:
+  class LaneMemory;
+
+  bool isClean(const Piece& piece) const;
+  bool cleanseAtOnce(const Piece& piece);
+  bool loadLane(const Piece& piece, uint32_t lane, uint32_t origin);
+  void storeLane(const Piece& piece, uint32_t lane, bool hasTags);
+  void clearRows();
+
+  const LaunchInfo& info_;
+  ir::Answers& answers_;
+  uint32_t dirtyRows_ = 0;
+  std::array<uint32_t, 3> group_{};
+  WordTags local_;
+  std::vector<WordTags> private_;                      // by wave; a row is one word of every lane
+  std::unordered_map<uint32_t, UnwrittenLoad> loads_;  // the latest of each origin
+  std::array<uint32_t, 16> lastOrigin_{};              // by wave
+};
+
+}  // namespace wavetank::check

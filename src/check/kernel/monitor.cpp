@@ -1,0 +1,295 @@
+#include "check/kernel/monitor.h"
+
+#include "check/kernel/contents.h"
+#include "check/kernel/sites.h"
+
+namespace wavetank::check {
+namespace {
+
+using ir::Space;
+
+uint64_t lowestOf(uint64_t lanes) { return lanes & -lanes; }
+
+template <class Test>
+uint64_t lanesWhere(const Spread& spread, uint64_t lanes, Test test) {
+  uint64_t found = 0;
+  forEachLane(lanes, [&](uint32_t lane) { found |= uint64_t{test(spread.at(lane))} << lane; });
+  return found;
+}
+
+}  // namespace
+
+// Sorts the lanes of each access by the memory that they reach, refuses those that reach none, and passes
+// the rest on. It tests the whole wave's range first, and single lanes only if that fails.
+class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
+ public:
+  explicit GroupMonitor(LaunchMonitor& launch)
+      : launch_(launch),
+        info_(launch.info_),
+        heap_(Heap::get()),
+        order_(launch.order_->makeGroupOrder()),
+        sites_(info_),
+        contents_(info_, answers_),
+        followsContents_(report::wants(report::Kind::UninitializedRead)) {}
+
+  ~GroupMonitor() override {
+    for (auto& [key, site] : sites_.all()) launch_.collect(site);
+  }
+
+  void begin(std::array<uint32_t, 3> group, uint32_t waveCount, std::byte* localMemory) override {
+    group_ = group;
+    localMemory_ = reinterpret_cast<uintptr_t>(localMemory);
+    sites_.resetCalls();
+    contents_.begin(group);
+    order_->begin(group, waveCount);
+  }
+  void end() override { order_->end(); }
+  void openBarrier() override { order_->openBarrier(); }
+  void pause(uint32_t wave, const std::function<uint64_t()>& digest) override { order_->pause(wave, digest); }
+
+  const ir::Answers& observe(const ir::Observation& seen) override {
+    const auto question = std::bit_cast<Question>(seen.imm);
+    const ir::Lanes* operands = seen.operands;
+    switch (question.event) {
+      case Event::Decide: {
+        const uint32_t tag = operands[1][std::countr_zero(operands[0].first)];
+        contents_.reportUse(question.use, seen.wave, sites_.at(seen.wave, seen.pc).trace, operands[0].first,
+                            tag);
+        break;
+      }
+      case Event::Fence: order_->fence(seen.wave, static_cast<ir::FenceKind>(operands[0].first)); break;
+      case Event::Barrier: order_->reachBarrier(seen.wave, sites_.at(seen.wave, seen.pc).trace); break;
+      case Event::End: order_->endWave(seen.wave); break;
+      case Event::Call: sites_.call(seen.wave, seen.pc); break;
+      case Event::Jump: sites_.jump(seen.wave, operands[0].first); break;
+      default: access(question, seen);
+    }
+    return answers_;
+  }
+
+ private:
+  struct Access {
+    Question question;
+    Operation operation;
+    bool isAfter;
+    uint32_t wave;
+    Site& site;
+    std::span<const ir::Lanes> data;
+    std::span<const ir::Lanes> tags;
+  };
+
+  void access(Question question, const ir::Observation& seen) {
+    const uint64_t lanes = seen.operands[1].first;
+    answers_.words[kPermitted] = answers_.words[kAliased] = 0;
+    contents_.clearTags();
+    if (lanes == 0) return;
+    const Event event = question.event;
+    const bool isAfter = event == Event::AfterLoad || event == Event::AfterAtomic;
+    const std::span rest(seen.operands + 2, seen.operandCount - 2);
+    const Access access{question,
+                        event == Event::Store                               ? Operation::Store
+                        : event == Event::Load || event == Event::AfterLoad ? Operation::Load
+                                                                            : Operation::Atomic,
+                        isAfter,
+                        seen.wave,
+                        sites_.at(seen.wave, seen.pc),
+                        isAfter ? rest : rest.first(question.dataCount),
+                        rest.subspan(isAfter ? rest.size() : question.dataCount)};
+    const Spread spread(seen.operands[0], question.offset, question.bytes, lanes, addresses_[0]);
+    if (question.space == Space::Global)
+      inGlobal(access, spread);
+    else if (question.space == Space::Flat)
+      inFlat(access, spread);
+    else
+      inOwn(access, spread, question.space);
+    if ((lanes & 1U) == 0) contents_.shareTags(std::countr_zero(lanes));
+  }
+
+  void inFlat(const Access& access, const Spread& spread) {
+    if (spread.start < spread.end && spread.end >> 32U < ir::kLocalAperture) return inGlobal(access, spread);
+    uint64_t left = spread.lanes;
+    for (const Space space : {Space::Private, Space::Local}) {
+      const uint64_t aperture = space == Space::Local ? ir::kLocalAperture : ir::kPrivateAperture;
+      const bool hasAll = spread.start >> 32U == aperture && spread.end >> 32U == aperture;
+      const uint64_t lanes =
+          hasAll ? left
+                 : lanesWhere(spread, left, [&](uint64_t address) { return address >> 32U == aperture; });
+      if (lanes == 0) continue;
+      inOwn(access, spread.within(aperture << 32U, lanes, addresses_[1]), space);
+      left &= ~lanes;
+    }
+    if (left != 0) inGlobal(access, spread.only(left));
+  }
+
+  Culprit culprit(const Access& access, uint64_t lanes) const {
+    return {info_, access.site.trace, info_.workItem(group_, access.wave, std::countr_zero(lanes)),
+            static_cast<uint64_t>(std::popcount(lanes))};
+  }
+
+  void inOwn(const Access& access, const Spread& spread, Space space) {
+    const uint64_t size = space == Space::Local ? info_.localBytes : info_.privateBytes;
+    if (spread.start < spread.end && spread.end <= size) [[likely]]
+      return permit(access, spread, space);
+    const uint64_t inside = lanesWhere(spread, spread.lanes, [&](uint64_t address) {
+      return address < size && address + spread.bytes <= size;
+    });
+    const uint64_t outside = spread.lanes & ~inside;
+    if (outside != 0)
+      reportOutside(culprit(access, outside),
+                    {access.operation, space, spread.at(std::countr_zero(outside)), spread.bytes});
+    if (inside != 0) permit(access, spread.only(inside), space);
+  }
+
+  void inGlobal(const Access& access, const Spread& spread) {
+    const Site& site = access.site;
+    const auto isKnown = [&](uint64_t start, uint64_t end) {
+      return start >= site.start && start < end && end <= site.end;
+    };
+    if (site.heapVersion == heap_.version() && isKnown(spread.start, spread.end)) [[likely]]
+      return permit(access, spread, Space::Global);
+    for (uint64_t left = spread.lanes; left != 0;) {
+      const uint64_t address = spread.at(std::countr_zero(left));
+      const uint32_t bytes = lookUp(access, address, spread.bytes, lowestOf(left));
+      if (bytes == 0) {
+        left &= left - 1;
+        continue;
+      }
+      const uint64_t lanes = lowestOf(left) | lanesWhere(spread, left, [&](uint64_t start) {
+                               return isKnown(start, start + bytes);
+                             });
+      permit(access, spread.only(lanes, bytes), Space::Global);
+      left &= ~lanes;
+    }
+  }
+
+  // Points the site at the memory that holds a lane's address. Returns how many of its bytes count, or 0 if
+  // the access is refused.
+  uint32_t lookUp(const Access& access, uint64_t address, uint32_t bytes, uint64_t lane) {
+    Site& site = access.site;
+    const uint64_t version = heap_.version();
+    Heap::Found found = heap_.find(address, bytes);
+    if (found.verdict == Heap::Verdict::OutOfBounds && found.block->contains(address) &&
+        (access.question.flags & ir::kScalar) != 0) {
+      // Compilers widen a scalar load as far as its alignment, which cannot fault.
+      const uint64_t end = found.block->base + found.block->size;
+      const uint64_t alignment = std::bit_ceil(bytes);
+      if (address + bytes <= (end + alignment - 1) / alignment * alignment &&
+          access.operation == Operation::Load) {
+        bytes = end - address;
+        found = heap_.find(address, bytes);
+      }
+    }
+    if (found.verdict == Heap::Verdict::Unknown) {
+      const auto holds = [&](const Range& range) {
+        return address >= range.start && address + bytes <= range.end && address < range.end;
+      };
+      const auto range = std::ranges::find_if(launch_.reach_.launchData, holds);
+      if (range != launch_.reach_.launchData.end())
+        found = {Heap::Verdict::Fine, nullptr, range->start, range->end};
+      else if (launch_.reach_.mayUsePageable(address, bytes))
+        found = {Heap::Verdict::Fine, nullptr, address / 4096 * 4096, (address / 4096 + 1) * 4096};
+    }
+    if (found.verdict != Heap::Verdict::Fine) {
+      if (!access.isAfter)
+        reportRefused(culprit(access, lane), {access.operation, Space::Global, address, bytes}, found);
+      return 0;
+    }
+    site.heapVersion = version;
+    site.start = found.start;
+    site.end = found.end;
+    site.block = std::move(found.block);
+    site.log = site.block != nullptr && site.block->kind != BlockKind::Internal ? &logFor(access) : nullptr;
+    return bytes;
+  }
+
+  static Site::Log& logFor(const Access& access) {
+    const BlockRef& block = access.site.block;
+    const bool mayBeFlag = access.operation == Operation::Store && access.question.bytes <= 8;
+    Site::Log log{block, access.operation != Operation::Load,
+                  isSyncRead(access.operation, access.question.access()), mayBeFlag, ByteSet(*block)};
+    return access.site.logs.try_emplace(block.get(), std::move(log)).first->second;
+  }
+
+  [[gnu::always_inline]] void permit(const Access& access, const Spread& spread, Space space) {
+    answers_.words[kPermitted] |= spread.lanes;
+    Block* block = space == Space::Global ? access.site.block.get() : nullptr;
+    if (block != nullptr && block->aliasOffset != 0) {
+      answers_.words[kAliased] |= spread.lanes;
+      answers_.words[kAliasOffset] = block->aliasOffset;
+    }
+    if (space == Space::Global && access.site.log == nullptr) return;
+    if (space != Space::Private) {
+      ir::Access what = access.question.access();
+      what.space = space;
+      what.bytes = spread.bytes;
+      const WaveAccess event{access.operation,
+                             what,
+                             access.wave,
+                             access.site.trace,
+                             spread.lanes,
+                             spread.addresses,
+                             spread.start,
+                             spread.end,
+                             spread.isDense(),
+                             block,
+                             block != nullptr ? block->aliasOffset : localMemory_,
+                             access.data};
+      if (access.isAfter)
+        order_->afterSyncRead(event);
+      else
+        order_->beforeAccess(event);
+    }
+    if (access.isAfter) return;
+    if (block != nullptr)
+      spread.everyRun([&bytes = access.site.log->bytes](uint64_t start, uint64_t end) {
+        return bytes.add(start, end), true;
+      });
+    if (!followsContents_) return;
+    const Contents::Piece piece{spread,      space,      block, access.wave, access.site.trace,
+                                access.data, access.tags};
+    if (access.operation == Operation::Load)
+      contents_.load(piece);
+    else if (access.operation == Operation::Store)
+      contents_.store(piece);
+    else
+      contents_.atomic(piece, access.question.atomic);
+  }
+
+  ir::Answers answers_{};
+  alignas(64) uint64_t addresses_[2][ir::kWaveSize];
+  LaunchMonitor& launch_;
+  const LaunchInfo& info_;
+  const Heap& heap_;
+  std::unique_ptr<GroupOrder> order_;
+  Sites sites_;
+  Contents contents_;
+  bool followsContents_;
+  std::array<uint32_t, 3> group_{};
+  uintptr_t localMemory_ = 0;
+};
+
+LaunchMonitor::LaunchMonitor(LaunchInfo info, Reach reach)
+    : info_(std::move(info)), reach_(std::move(reach)), order_(makeLaunchOrder(info_)) {}
+
+std::unique_ptr<ir::GroupObserver> LaunchMonitor::makeGroupObserver() {
+  return std::make_unique<GroupMonitor>(*this);
+}
+
+void LaunchMonitor::collect(Site& site) {
+  for (auto& [block, log] : site.logs) {
+    const std::lock_guard lock(mutex_);
+    const Touch touch{log.block, site.trace, log.writes, log.isSync, log.mayBeFlag, {}};
+    log.bytes.moveTo(touches_.try_emplace({site.trace->id, block->id}, touch).first->second.ranges);
+  }
+}
+
+Footprint LaunchMonitor::finish() {
+  order_.reset();
+  Footprint footprint;
+  for (auto& [key, touch] : touches_) {
+    if (!touch.ranges.empty()) footprint.push_back(std::move(touch));
+  }
+  return footprint;
+}
+
+}  // namespace wavetank::check

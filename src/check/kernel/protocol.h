@@ -1,0 +1,61 @@
+// What instrumented code and the monitor say to each other.
+#pragma once
+
+#include <cstddef>
+
+#include "check/kernel/events.h"
+
+namespace wavetank::check {
+
+// A tag goes with each value, and tells which of its bytes were never written and which load brought them.
+// The bytes are the top bits, so that the larger of two tags is one that matters.
+namespace tag {
+constexpr uint32_t kByteShift = 24;
+constexpr uint32_t kBytes = 0xffU << kByteShift;
+constexpr uint32_t kComputed = 1U << 23U;    // not merely copied
+constexpr uint32_t kOrigin = kComputed - 1;  // the id of the load's Trace, or 0
+constexpr bool matters(uint32_t tag) { return (tag & kBytes) != 0; }
+}  // namespace tag
+
+// The operands of each are in brackets.
+enum class Event : uint8_t {
+  Load,         // (address, mask); answers with a tag for each word
+  Store,        // (address, mask, data..., a tag for each unless all are 0)
+  Atomic,       // the same, and answers with a tag for each word
+  AfterLoad,    // (address, permitted lanes), for a sync read
+  AfterAtomic,  // (address, permitted lanes, data..., result)
+  Decide,       // (lanes, tag): unwritten bytes decide a Use
+  Fence,        // (ir::FenceKind)
+  Barrier,
+  End,
+  Call,
+  Jump,  // (address)
+};
+
+enum class Use : uint8_t { Branch, Mask, Address, Store, Atomic };
+
+// An Observe's imm.
+struct Question {
+  Event event = Event::Load;
+  ir::Space space : 2 = ir::Space::Global;
+  uint8_t dataCount : 3 = 0;
+  Use use : 3 = Use::Branch;
+  ir::AtomicOp atomic = ir::AtomicOp::None;
+  uint8_t flags = 0;
+  uint32_t bytes : 8 = 0;
+  int32_t offset : 24 = 0;
+
+  ir::Access access() const { return {space, static_cast<uint8_t>(bytes), atomic, flags, offset}; }
+};
+static_assert(sizeof(Question) == sizeof(uint64_t));
+
+// The words of ir::Answers. In a row of tags, lane 0 also stands for a uniform load.
+enum AnswerWord : uint8_t { kPermitted, kAliased, kAliasOffset };
+constexpr size_t offsetOf(AnswerWord word) { return offsetof(ir::Answers, words) + sizeof(uint64_t) * word; }
+// Each word of a load has a row of tags, and so has the B64 that starts there.
+constexpr size_t rowOfTags(size_t word, bool isWide) { return word * 2 + (isWide ? 1 : 0); }
+constexpr size_t offsetOfRow(size_t row) {
+  return offsetof(ir::Answers, lanes) + sizeof(ir::Answers::lanes[0]) * row;
+}
+
+}  // namespace wavetank::check

@@ -1,0 +1,71 @@
+// The places in a kernel that have been reached, each with the calls that led there.
+#pragma once
+
+#include <array>
+#include <unordered_map>
+
+#include "check/kernel/byte_set.h"
+#include "check/kernel/events.h"
+
+namespace wavetank::check {
+
+struct Site {
+  // What the site did to one block.
+  struct Log {
+    BlockRef block;
+    bool writes;
+    bool isSync;
+    bool mayBeFlag;
+    ByteSet bytes;
+  };
+
+  uint64_t key = 0;
+  report::TraceRef trace = nullptr;
+
+  // The last answer of the Heap, with the log for that block if it has one.
+  uintptr_t start = 0;
+  uintptr_t end = 0;
+  uint64_t heapVersion = 0;
+  BlockRef block;
+  Log* log = nullptr;
+  std::unordered_map<const Block*, Log> logs;
+};
+
+// For one thread.
+class Sites {
+ public:
+  explicit Sites(const LaunchInfo& info) : info_(info) {}
+
+  void resetCalls() { current_.fill(0); }
+  void call(uint32_t wave, uint32_t pc);
+  void jump(uint32_t wave, uint64_t target);
+
+  Site& at(uint32_t wave, uint32_t pc) {
+    const uint64_t key = uint64_t{current_[wave]} << 32U | pc;
+    Site*& recent = recent_[(pc / 4 + current_[wave] * 37) % recent_.size()];
+    if (recent == nullptr || recent->key != key) [[unlikely]]
+      recent = &find(key);
+    return *recent;
+  }
+
+  std::unordered_map<uint64_t, Site>& all() { return sites_; }
+
+ private:
+  struct Call {
+    uint32_t caller = 0;
+    uint32_t pc = 0;
+    uint32_t depth = 0;
+  };
+
+  Site& find(uint64_t key);
+
+  const LaunchInfo& info_;
+  std::vector<Call> calls_{Call{}};  // a tree, whose root is the kernel
+  std::unordered_map<uint64_t, uint32_t> callNumbers_;
+  std::array<uint32_t, 16> current_{};            // by wave
+  std::array<std::vector<uint32_t>, 16> deeper_;  // calls past the depth that the tree keeps
+  std::unordered_map<uint64_t, Site> sites_;
+  std::array<Site*, 256> recent_{};
+};
+
+}  // namespace wavetank::check
