@@ -8,7 +8,6 @@
 #include "check/kernel/tagging.h"
 #include "check/kernel/wave_order.h"
 #include "ir/passes.h"
-#include "support/error.h"
 
 namespace wavetank::check {
 namespace {
@@ -113,8 +112,8 @@ class Instrumenter {
 
   void judge(Use use, Value doubt, Value origin) {
     if (g_.isConstant(doubt, 0)) return;
-    add(Op::Observe, Type::Void, {g_.op(Op::Any, doubt), doubt, origin},
-        std::bit_cast<uint64_t>(Question{.event = Event::Decide, .use = use}));
+    add(Op::Observe, Type::Void, {g_.op(Op::Any, doubt), doubt, origin, g_.b32(static_cast<uint32_t>(use))},
+        std::bit_cast<uint64_t>(Question{.event = Event::Decide}));
   }
 
   void rewrite(Value value) {
@@ -123,6 +122,8 @@ class Instrumenter {
     if (watched_.contains(value)) return rewriteAccess(value, node, watched_[value]);
     switch (node.op) {
       case Op::Fence: observe({.event = Event::Fence}, {g_.b32(node.imm)}); break;
+      case Op::Clock:
+      case Op::Interrupt: observe({.event = Event::Outside}); break;
       case Op::Barrier: observe({.event = Event::Barrier}); break;
       case Op::End: observe({.event = Event::End}); break;
       case Op::Jump:
@@ -147,21 +148,22 @@ class Instrumenter {
     append(value);
   }
 
-  static Question questionFor(const Node& node, const Watched& watched) {
+  // Gives the question, and the operands that go with it.
+  std::pair<Question, std::vector<Value>> describe(const Node& node, const Watched& watched) {
     const ir::Access access = node.access();
-    const int32_t offset = access.offset + static_cast<int32_t>(watched.firstByte);
+    const int64_t offset = int64_t{access.offset} + watched.firstByte;
     const Question question{.event = node.op == Op::Load    ? Event::Load
                                      : node.op == Op::Store ? Event::Store
                                                             : Event::Atomic,
                             .space = access.space,
-                            .dataCount = static_cast<uint8_t>(node.args.size() - 2),
                             .atomic = access.atomic,
                             .flags = access.flags,
-                            .bytes = watched.endByte - watched.firstByte,
-                            .offset = offset};
-    require(question.offset == offset && question.dataCount == node.args.size() - 2,
-            "an access is too large to describe");
-    return question;
+                            .bytes = static_cast<uint8_t>(watched.endByte - watched.firstByte),
+                            .dataCount = static_cast<uint8_t>(node.args.size() - 2),
+                            .offset = static_cast<int16_t>(offset)};
+    std::vector<Value> operands = node.args;
+    operands[0] = g_.op(Op::Add, operands[0], g_.constant(g_.typeOf(operands[0]), offset - question.offset));
+    return {question, std::move(operands)};
   }
 
   void rewriteAccess(Value value, const Node& node, const Watched& watched) {
@@ -170,8 +172,8 @@ class Instrumenter {
     judge(Use::Mask, tagging_->doubtOf(mask), tagging_->originOf(mask));
     judge(Use::Address, g_.op(Op::And, mask, tagging_->doubtOf(address)), tagging_->originOf(address));
 
-    Question question = questionFor(node, watched);
-    std::vector<Value> operands = node.args;
+    auto [question, described] = describe(node, watched);
+    std::vector<Value> operands = described;
     const auto data = std::span(node.args).subspan(2);
     if (!std::ranges::all_of(data, [&](Value operand) { return tagging_->isClean(operand); })) {
       for (const Value operand : data) operands.push_back(tagging_->tagOf(operand));
@@ -187,10 +189,9 @@ class Instrumenter {
                                                        : Operation::Atomic;
     if (!isSyncRead(operation, node.access()) || node.access().space == Space::Private) return;
     question.event = node.op == Op::Load ? Event::AfterLoad : Event::AfterAtomic;
-    operands = node.args;
-    operands[1] = g_.op(Op::LaneMask, answer(watched.observe, kPermitted));
-    if (node.op == Op::Atomic) operands.push_back(made);
-    observe(question, std::move(operands));
+    described[1] = g_.op(Op::LaneMask, answer(watched.observe, kPermitted));
+    if (node.op == Op::Atomic) described.push_back(made);
+    observe(question, std::move(described));
   }
 
   // The access itself, in the lanes that the monitor lets through. The others read zeros.

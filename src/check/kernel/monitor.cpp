@@ -38,6 +38,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
 
   void begin(std::array<uint32_t, 3> group, uint32_t waveCount, std::byte* localMemory) override {
     group_ = group;
+    fencedWaves_ = 0;
     localMemory_ = reinterpret_cast<uintptr_t>(localMemory);
     sites_.resetCalls();
     contents_.begin(group);
@@ -53,11 +54,17 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     switch (question.event) {
       case Event::Decide: {
         const uint32_t tag = operands[1][std::countr_zero(operands[0].first)];
-        contents_.reportUse(question.use, seen.wave, sites_.at(seen.wave, seen.pc).trace, operands[0].first,
-                            tag);
+        contents_.reportUse(static_cast<Use>(operands[2].first), seen.wave,
+                            sites_.at(seen.wave, seen.pc).trace, operands[0].first, tag);
         break;
       }
-      case Event::Fence: order_->fence(seen.wave, static_cast<ir::FenceKind>(operands[0].first)); break;
+      case Event::Fence: {
+        const auto kind = static_cast<ir::FenceKind>(operands[0].first);
+        if (kind < ir::FenceKind::Drain) fencedWaves_ |= 1U << seen.wave;
+        order_->fence(seen.wave, kind);
+        break;
+      }
+      case Event::Outside: order_->consultOutside(seen.wave); break;
       case Event::Barrier: order_->reachBarrier(seen.wave, sites_.at(seen.wave, seen.pc).trace); break;
       case Event::End: order_->endWave(seen.wave); break;
       case Event::Call: sites_.call(seen.wave, seen.pc); break;
@@ -203,11 +210,18 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
   }
 
   static Site::Log& logFor(const Access& access) {
-    const BlockRef& block = access.site.block;
-    const bool mayBeFlag = access.operation == Operation::Store && access.question.bytes <= 8;
-    Site::Log log{block, access.operation != Operation::Load,
-                  isSyncRead(access.operation, access.question.access()), mayBeFlag, ByteSet(*block)};
-    return access.site.logs.try_emplace(block.get(), std::move(log)).first->second;
+    const Question& question = access.question;
+    Touch touch;
+    touch.block = access.site.block;
+    touch.site = access.site.trace;
+    touch.writes = access.operation != Operation::Load;
+    touch.publishes = (question.flags & kFlagStore) != 0;
+    touch.isSync = touch.publishes || isSyncRead(access.operation, question.access());
+    touch.mayBeFlag = access.operation == Operation::Store && question.bytes <= 8;
+    touch.polls = (question.flags & kPolls) != 0;
+    touch.isBlind = (question.flags & (kFlagStore | kResultUnused | kSeedsAtomic)) != 0;
+    return access.site.logs.try_emplace(touch.block.get(), Site::Log{touch, ByteSet(*touch.block)})
+        .first->second;
   }
 
   [[gnu::always_inline]] void permit(const Access& access, const Spread& spread, Space space) {
@@ -217,7 +231,12 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
       answers_.words[kAliased] |= spread.lanes;
       answers_.words[kAliasOffset] = block->aliasOffset;
     }
-    if (space == Space::Global && access.site.log == nullptr) return;
+    if (space == Space::Global && access.site.log == nullptr) {
+      if (access.isAfter) order_->consultOutside(access.wave);
+      return;
+    }
+    if (block != nullptr && access.operation != Operation::Load && (fencedWaves_ >> access.wave & 1U) != 0)
+      access.site.log->touch.publishes = true;
     if (space != Space::Private) {
       ir::Access what = access.question.access();
       what.space = space;
@@ -266,6 +285,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
   bool followsContents_;
   std::array<uint32_t, 3> group_{};
   uintptr_t localMemory_ = 0;
+  uint32_t fencedWaves_ = 0;
 };
 
 LaunchMonitor::LaunchMonitor(LaunchInfo info, Reach reach)
@@ -278,8 +298,9 @@ std::unique_ptr<ir::GroupObserver> LaunchMonitor::makeGroupObserver() {
 void LaunchMonitor::collect(Site& site) {
   for (auto& [block, log] : site.logs) {
     const std::lock_guard lock(mutex_);
-    const Touch touch{log.block, site.trace, log.writes, log.isSync, log.mayBeFlag, {}};
-    log.bytes.moveTo(touches_.try_emplace({site.trace->id, block->id}, touch).first->second.ranges);
+    Touch& touch = touches_.try_emplace({site.trace->id, block->id}, log.touch).first->second;
+    touch.publishes |= log.touch.publishes;
+    log.bytes.moveTo(touch.ranges);
   }
 }
 

@@ -24,8 +24,9 @@ enum class Event : uint8_t {
   Atomic,       // the same, and answers with a tag for each word
   AfterLoad,    // (address, permitted lanes), for a sync read
   AfterAtomic,  // (address, permitted lanes, data..., result)
-  Decide,       // (lanes, tag): unwritten bytes decide a Use
+  Decide,       // (lanes, tag, Use): unwritten bytes decide it
   Fence,        // (ir::FenceKind)
+  Outside,      // the wave reads the clock, or calls the host
   Barrier,
   End,
   Call,
@@ -37,15 +38,14 @@ enum class Use : uint8_t { Branch, Mask, Address, Store, Atomic };
 // An Observe's imm.
 struct Question {
   Event event = Event::Load;
-  ir::Space space : 2 = ir::Space::Global;
-  uint8_t dataCount : 3 = 0;
-  Use use : 3 = Use::Branch;
+  ir::Space space = ir::Space::Global;
   ir::AtomicOp atomic = ir::AtomicOp::None;
   uint8_t flags = 0;
-  uint32_t bytes : 8 = 0;
-  int32_t offset : 24 = 0;
+  uint8_t bytes = 0;
+  uint8_t dataCount = 0;
+  int16_t offset = 0;
 
-  ir::Access access() const { return {space, static_cast<uint8_t>(bytes), atomic, flags, offset}; }
+  ir::Access access() const { return {space, bytes, atomic, flags, offset}; }
 };
 static_assert(sizeof(Question) == sizeof(uint64_t));
 

@@ -12,10 +12,7 @@ namespace wavetank::check {
 struct Site {
   // What the site did to one block.
   struct Log {
-    BlockRef block;
-    bool writes;
-    bool isSync;
-    bool mayBeFlag;
+    Touch touch;  // without its ranges
     ByteSet bytes;
   };
 

@@ -167,7 +167,9 @@ Value Tagging::bytewiseTag(Value value) {
     case Op::And:
     case Op::Or: break;
     // A byte that is split counts where most of it goes.
-    default: return moved(first, static_cast<int>(*constant + 3) / 8 * (node.op == Op::Shl ? 1 : -1), all);
+    default:
+      return moved(first, static_cast<int>(constant.value_or(0) + 3) / 8 * (node.op == Op::Shl ? 1 : -1),
+                   all);
   }
   if (constant) return keeping(first, bytesLeftBy(node.op, *constant));
   // Inserting a bit field: the bytes that were cleared for it in part are written now.
