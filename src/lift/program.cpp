@@ -130,7 +130,8 @@ class Program final : public ir::Program {
 
  private:
   void lift(ir::Builder& builder, uint64_t address, Start start) const {
-    const Routine routine = discover(code_, address, Reach::OneFunction);
+    const Routine routine = start.isKernelEntry ? discover(code_, address, Reach::OneFunction)
+                                                : discoverUpToCalls(code_, address);
     Wave(builder, routine, std::move(start)).run();
   }
 

@@ -13,7 +13,8 @@ using isa::Instruction;
 
 class Explorer {
  public:
-  Explorer(const Code& code, Reach reach, Routine& routine) : code_(code), reach_(reach), routine_(routine) {}
+  Explorer(const Code& code, Reach reach, Routine& routine, std::set<uint64_t> elsewhere = {})
+      : code_(code), reach_(reach), routine_(routine), elsewhere_(std::move(elsewhere)) {}
 
   void run() {
     pending_.insert(routine_.start);
@@ -41,7 +42,7 @@ class Explorer {
     uint64_t pc = start;
     while (first != head.instructions.end() && pc < address) pc += (first++)->size;
     if (pc != address || first == head.instructions.end()) return false;
-    routine_.blocks[address] = {{first, head.instructions.end()}, head.refused, head.next};
+    routine_.blocks[address] = {{first, head.instructions.end()}, head.refused, false, head.next};
     head.instructions.erase(first, head.instructions.end());
     head.refused.reset();
     head.next = address;
@@ -57,6 +58,8 @@ class Explorer {
 
   void read(uint64_t address) {
     CodeBlock& block = routine_.blocks[address];
+    block.isElsewhere = elsewhere_.contains(address);
+    if (block.isElsewhere) return;
     const uint64_t limit = nextLeader(address);
     isa::Bytes bytes = address % 4 == 0 ? code_.at(address) : isa::Bytes{};
     while (!bytes.empty()) {
@@ -108,6 +111,7 @@ class Explorer {
   const Code& code_;
   Reach reach_;
   Routine& routine_;
+  std::set<uint64_t> elsewhere_;
   std::set<uint64_t> pending_;
   bool usesIndexing_ = false;
 };
@@ -133,6 +137,32 @@ Routine discover(const Code& code, uint64_t start, Reach reach) {
   routine.start = start;
   Explorer(code, reach, routine).run();
   return routine;
+}
+
+Routine discoverUpToCalls(const Code& code, uint64_t start) {
+  constexpr size_t kFewCalls = 3;
+  Routine whole = discover(code, start, Reach::OneFunction);
+  std::set<uint64_t> calls;
+  std::vector<std::pair<uint64_t, uint64_t>> branches;
+  for (const auto& [address, block] : whole.blocks) {
+    for (uint64_t pc = address; const Instruction& instruction : block.instructions) {
+      if (instruction.opcode->has(isa::kCalls))
+        calls.insert(pc);
+      else if (instruction.opcode->has(isa::kBranches))
+        branches.emplace_back(pc, instruction.target(pc));
+      pc += instruction.size;
+    }
+  }
+  if (calls.size() <= kFewCalls) return whole;
+  std::set<uint64_t> elsewhere;
+  for (const auto& [from, to] : branches) {
+    const auto call = calls.upper_bound(from);
+    if (call != calls.end() && *call < to && to != start) elsewhere.insert(to);
+  }
+  Routine part;
+  part.start = start;
+  Explorer(code, Reach::OneFunction, part, std::move(elsewhere)).run();
+  return part;
 }
 
 }  // namespace wavetank::lift

@@ -24,6 +24,7 @@ Code codeOf(const isa::CodeObject& object);
 struct CodeBlock {
   std::vector<isa::Instruction> instructions;
   std::optional<isa::Instruction> refused;  // comes after them, and ends the block
+  bool isElsewhere = false;                 // it is left to a function of its own, and empty here
   std::optional<uint64_t> next;             // where it goes on, unless it stops or its function ends
 };
 
@@ -40,5 +41,9 @@ struct Routine {
 };
 
 Routine discover(const Code& code, uint64_t start, Reach reach);
+
+// For where a Jump arrives. Each return address starts a function, and in code with many conditional calls
+// each would repeat all the rest; there, a branch that skips a call leaves the function instead.
+Routine discoverUpToCalls(const Code& code, uint64_t start);
 
 }  // namespace wavetank::lift

@@ -77,6 +77,8 @@ void Wave::lift(uint64_t address, const CodeBlock& block) {
   if (hasEnded_) return;
   if (block.next) return builder_.goTo(blockIds_.at(*block.next));
   if (block.refused || block.instructions.empty()) builder_.setPc(static_cast<uint32_t>(pc_));
+  if (block.isElsewhere)
+    return jump(wrap(builder_.input(ir::Input::ImageBase)) + b64(address), ir::JumpKind::Other);
   if (block.refused) return trap(ir::Trap::Kind::Unsupported, isa::toText(*block.refused));
   trap(ir::Trap::Kind::Abort, std::string(kDeadEnd));
 }
