@@ -1,5 +1,6 @@
 #include "compiler/values.h"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "engine/wave.h"
@@ -164,7 +165,13 @@ llvm::Value* Values::vector(ir::Value value, const Chunk& chunk) {
     return f_[value].type == Type::Bool && !plan_.hasMaskRegisters ? b_.CreateIsNeg(held) : held;
   }
   if (f_[value].type != Type::Bool) return spread(first(value, chunk), plan.stride);
-  return b_.CreateBitCast(bits(value, chunk), vectorType(b_.getInt1Ty()));
+  llvm::Value* mask = b_.CreateBitCast(bits(value, chunk), vectorType(b_.getInt1Ty()));
+  if (!plan_.hasMaskRegisters || llvm::isa<llvm::Constant>(mask)) return mask;
+  // LLVM 19 can move logic back and forth across this cast for ever, so hide where the mask came from.
+  auto* type = llvm::FunctionType::get(mask->getType(), {mask->getType()}, false);
+  llvm::CallInst* opaque = b_.CreateCall(llvm::InlineAsm::get(type, "", "=k,0", false), {mask});
+  opaque->setDoesNotAccessMemory();
+  return opaque;
 }
 
 llvm::Value* Values::bits(ir::Value mask, const Chunk& chunk) {
