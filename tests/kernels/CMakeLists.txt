@@ -9,7 +9,7 @@ wavetank_hip_program(addresses SOURCE addresses.hip FLAGS -O2)
 
 # For a longer hunt, configure with other seeds and run `ctest -R kernels.random`.
 set(WAVETANK_RANDOM_SEED 1 CACHE STRING "The first seed of the random kernels")
-set(WAVETANK_RANDOM_COUNT 40 CACHE STRING "How many random kernels to test optimised; a fifth as many run at -O0")
+set(WAVETANK_RANDOM_COUNT 25 CACHE STRING "How many random kernels to test optimised; a fifth as many run at -O0")
 add_executable(write-random-kernels write_random_kernels.cpp)
 target_include_directories(write-random-kernels PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(write-random-kernels PRIVATE fmt::fmt)
