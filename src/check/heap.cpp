@@ -216,6 +216,18 @@ std::vector<BlockRef> Heap::blocksAt(uintptr_t address) const {
   }
 }
 
+uintptr_t Heap::nextEdge(uintptr_t address) const {
+  const std::shared_lock lock(mutex_);
+  uintptr_t edge = UINTPTR_MAX;
+  for (const Spans* spans = &spans_;;) {
+    const auto next = spans->upper_bound(address);
+    if (next == spans->begin() || address >= std::prev(next)->second.end)
+      return next == spans->end() ? edge : next->first;
+    edge = std::prev(next)->second.end;
+    spans = &std::prev(next)->second.block->pieces;
+  }
+}
+
 std::vector<BlockRef> Heap::liveBlocks() const {
   const std::shared_lock lock(mutex_);
   std::vector<BlockRef> blocks;

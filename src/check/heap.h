@@ -99,6 +99,8 @@ class Heap {
 
   // All that hold the byte, outermost first. Only the last may be freed.
   std::vector<BlockRef> blocksAt(uintptr_t address) const;
+  // The first start or end of a block, at any depth, that is above the address.
+  uintptr_t nextEdge(uintptr_t address) const;
   std::vector<BlockRef> liveBlocks() const;  // without their pieces
 
  private:

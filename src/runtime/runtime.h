@@ -29,6 +29,7 @@ class WAVETANK_EXPORT Runtime {
   static Runtime& get();
 
   const GpuModel& gpu() const { return gpu_; }
+  const Options& options() const { return *options_; }
   bool xnack() const;
   uint32_t threads() const;
 

@@ -6,6 +6,7 @@
 #include <latch>
 #include <memory>
 
+#include "check/calls/written.h"
 #include "runtime/align.h"
 #include "runtime/workers.h"
 
@@ -22,8 +23,17 @@ bool isDense(const Region& region, const Extent& extent) {
 
 Extent asOneRow(const Extent& extent) { return {extent.width * extent.height * extent.depth}; }
 
+const check::Block* blockOf(const Region& region) {
+  return region.allocation ? region.allocation->block.get() : nullptr;
+}
+
+uintptr_t rowAddress(const Region& region, size_t y, size_t z) {
+  return region.start + y * region.rowPitch + z * region.slicePitch;
+}
+
 std::byte* rowOf(const Region& region, size_t y, size_t z) {
-  return pointerTo(region.start + y * region.rowPitch + z * region.slicePitch);
+  const check::Block* block = blockOf(region);
+  return pointerTo(rowAddress(region, y, z) + (block ? block->aliasOffset : 0));
 }
 
 // Calls `work(offset, bytes)` for parts of a row. The parts start at multiples of the huge page size.
@@ -71,6 +81,7 @@ std::optional<size_t> spanOf(const Region& region, const Extent& extent) {
 void copy(const CopyCommand& command, uint32_t threads) {
   const bool dense = isDense(command.to, command.extent) && isDense(command.from, command.extent);
   const Extent extent = dense ? asOneRow(command.extent) : command.extent;
+  check::WrittenTracker written;
   for (size_t z = 0; z < extent.depth; ++z) {
     for (size_t y = 0; y < extent.height; ++y) {
       std::byte* to = rowOf(command.to, y, z);
@@ -78,6 +89,8 @@ void copy(const CopyCommand& command, uint32_t threads) {
       const bool overlaps = to < from + extent.width && from < to + extent.width;
       inParts(extent.width, overlaps ? 1 : threads,
               [&](size_t offset, size_t bytes) { std::memmove(to + offset, from + offset, bytes); });
+      if (blockOf(command.to))
+        written.copy(rowAddress(command.to, y, z), rowAddress(command.from, y, z), extent.width);
     }
   }
 }
@@ -87,11 +100,13 @@ void fill(const FillCommand& command, uint32_t threads) {
   if (command.patternBytes == 1) word = (word & 0xff) * 0x01010101;
   if (command.patternBytes == 2) word = (word & 0xffff) * 0x00010001;
   const Extent extent = isDense(command.to, command.extent) ? asOneRow(command.extent) : command.extent;
+  check::WrittenTracker written;
   for (size_t z = 0; z < extent.depth; ++z) {
     for (size_t y = 0; y < extent.height; ++y) {
       std::byte* to = rowOf(command.to, y, z);
       inParts(extent.width, threads,
               [&](size_t offset, size_t bytes) { fillBytes(to + offset, bytes, word); });
+      if (blockOf(command.to)) written.fill(rowAddress(command.to, y, z), extent.width);
     }
   }
 }

@@ -12,7 +12,8 @@ namespace wavetank::runtime {
 // The bytes from the first of a box, which is not empty, to its last. Nothing if that overflows.
 WAVETANK_EXPORT std::optional<size_t> spanOf(const Region& region, const Extent& extent);
 
-// Large ones are shared between up to `threads` threads.
+// Large ones are shared between up to `threads` threads. Under `check` they reach protected pages, and keep
+// the record of written bytes.
 void copy(const CopyCommand& command, uint32_t threads);
 void fill(const FillCommand& command, uint32_t threads);
 

@@ -23,15 +23,40 @@ runtime::AllocationRef findAllocation(const void* pointer) {
 
 runtime::AllocationRef allocationHolding(const void* pointer, size_t bytes) {
   runtime::AllocationRef allocation = findAllocation(pointer);
-  expect(allocation && allocation->contains(runtime::addressOf(pointer), bytes));
+  if (!allocation) reject(hipErrorInvalidValue, "the pointer is in no live allocation or registered range");
+  if (!allocation->contains(runtime::addressOf(pointer), bytes))
+    reject(hipErrorInvalidValue, "the range runs past the end of its allocation");
   return allocation;
 }
 
-// AMD's runtime accepts a pointer into the middle of an allocation.
-runtime::AllocationRef allocationToFree(const void* pointer) {
-  runtime::AllocationRef allocation = allocationHolding(pointer);
-  expect(allocation->owner == runtime::Owner::Program && allocation->kind != runtime::MemoryKind::Registered);
+// AMD's runtime accepts a pointer into the middle of an allocation, and either call for any kind.
+runtime::AllocationRef allocationToFree(const void* pointer, FreeCall used) {
+  if (!pointer)
+    reject(hipErrorInvalidValue, "the pointer is null",
+           "test for null first: only HIP 7 and later accept it");
+  const uintptr_t address = runtime::addressOf(pointer);
+  runtime::AllocationRef allocation = findAllocation(pointer);
+  if (!allocation || allocation->owner != runtime::Owner::Program) {
+    checks().invalidFree(address);
+    failSilently(hipErrorInvalidValue);
+  }
+  if (allocation->kind == runtime::MemoryKind::Registered) {
+    checks().wrongFree(*allocation, "hipHostUnregister");
+    failSilently(hipErrorInvalidValue);
+  }
+  const bool isHost = allocation->kind == runtime::MemoryKind::Pinned && !allocation->isSignal;
+  if (address != allocation->base) {
+    checks().invalidFree(address);
+  } else if (isHost != (used == FreeCall::Host)) {
+    checks().wrongFree(*allocation, isHost ? "hipHostFree" : "hipFree");
+  }
   return allocation;
+}
+
+void refuseZeroSize(size_t size) {
+  if (size != 0) return;
+  checks().zeroSize(true);
+  failSilently(hipErrorInvalidValue);
 }
 
 void freeWhenIdle(const runtime::Allocation& allocation) {
@@ -41,7 +66,9 @@ void freeWhenIdle(const runtime::Allocation& allocation) {
   } else {
     core.synchronize();
   }
-  expect(retire(allocation));
+  if (retire(allocation)) return;
+  checks().invalidFree(allocation.base);
+  failSilently(hipErrorInvalidValue);
 }
 
 bool retire(const runtime::Allocation& allocation, runtime::Memory::When when) {

@@ -17,7 +17,11 @@ runtime::AllocationRef findAllocation(const void* pointer);
 runtime::AllocationRef allocationHolding(const void* pointer, size_t bytes = 1);
 
 // The allocation that a free of this pointer means. Fails the call if the program may not free it.
-runtime::AllocationRef allocationToFree(const void* pointer);
+enum class FreeCall : uint8_t { Device, Host };
+runtime::AllocationRef allocationToFree(const void* pointer, FreeCall used = FreeCall::Device);
+
+// Fails a call that AMD's runtime does not let ask for 0 bytes.
+void refuseZeroSize(size_t size);
 
 // Waits for all work that could be using the allocation, and frees it.
 void freeWhenIdle(const runtime::Allocation& allocation);

@@ -7,6 +7,7 @@
 
 #include "api/hip/abi.h"
 #include "api/hip/rules.h"
+#include "runtime/call_checks.h"
 
 // Each entry point also needs a row in exports.def.
 #define HIP_API extern "C" [[gnu::visibility("default")]]
@@ -28,6 +29,15 @@ inline constinit thread_local ThreadState thisThread;
 // The same, with a message, for where AMD's runtime would crash or its code would not tell the cause.
 [[noreturn]] void fail(hipError_t status, std::string_view why);
 
+// The same, with a reason that only `check` gives.
+[[noreturn]] void reject(hipError_t status, std::string_view reason, std::string_view hint = {});
+
+// The same, after a closer finding than invalid-call, or for a failure that is none.
+[[noreturn]] void failSilently(hipError_t status);
+
+// For findings about the running call.
+inline runtime::CallChecks checks() { return runtime::CallChecks(thisThread.call); }
+
 // Reports what wavetank lacks, and ends the call.
 [[noreturn]] void failUnsupported(std::string_view feature);
 
@@ -43,6 +53,8 @@ T& required(T* pointer) {
   return *pointer;
 }
 
+// These two make the invalid-call finding, if one is due.
+void noteFailure(hipError_t status);
 hipError_t statusOf(const std::exception& error);
 
 // Runs the body of an entry point, which returns a code, or nothing for success.
@@ -56,12 +68,21 @@ hipError_t call(const Body& body, const char* name = __builtin_FUNCTION()) {
       body();
     } else {
       status = body();
+      if (status != hipSuccess) noteFailure(status);
     }
   } catch (const std::exception& error) {
     status = statusOf(error);
   }
   if (status != hipSuccess || kRules.successClearsError) thread.lastError = status;
   return status;
+}
+
+// For a call with which programs ask whether a pointer is known. A code that the body returns is no finding.
+template <class Body>
+hipError_t probe(const Body& body, const char* name = __builtin_FUNCTION()) {
+  hipError_t answer = hipSuccess;
+  const hipError_t status = call([&] { answer = body(); }, name);
+  return answer == hipSuccess ? status : thisThread.lastError = answer;
 }
 
 }  // namespace wavetank::hip

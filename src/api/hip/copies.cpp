@@ -11,16 +11,25 @@ namespace {
 using runtime::Extent;
 using Wait = Stream::Wait;
 
+// Both sides are pageable, so `kind` must not call either of them device memory.
+void expectHostCopy(const runtime::CopyCommand& copy, hipMemcpyKind kind) {
+  if (kind == hipMemcpyDeviceToHost)
+    failStray({copy.from.start, copy.from, copy.extent, runtime::Access::Read});
+  if (kind == hipMemcpyHostToDevice || kind == hipMemcpyDeviceToDevice)
+    failStray({copy.to.start, copy.to, copy.extent, runtime::Access::Write});
+  expect(kind == hipMemcpyHostToHost || kind == hipMemcpyDefault);
+}
+
 // As with AMD's runtime, the pointers decide the direction and `kind` is hardly looked at.
 void copyBox(const Place& to, const Place& from, const Extent& extent, hipMemcpyKind kind, hipStream_t handle,
              Wait wait) {
   const StreamRef stream = streamFor(handle);
   if (extent.empty()) return;
-  runtime::CopyCommand command{locate(to, extent), locate(from, extent), extent};
+  runtime::CopyCommand command{locate(to, extent, runtime::Access::Write),
+                               locate(from, extent, runtime::Access::Read), extent};
   expectAccessible(command.to, extent, runtime::Access::Write);
   expectAccessible(command.from, extent, runtime::Access::Read);
-  if (!command.to.allocation && !command.from.allocation)
-    expect(kind == hipMemcpyHostToHost || kind == hipMemcpyDefault);
+  if (!command.to.allocation && !command.from.allocation) expectHostCopy(command, kind);
   if (!command.to.allocation || !command.from.allocation) wait = Wait::Yes;  // pageable memory
   stream->transfer(std::move(command), wait);
 }
@@ -76,10 +85,22 @@ void copyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t b
   copy1D(to, from, bytes, hipMemcpyDeviceToDevice, stream, wait);
 }
 
-void* partOfSymbol(const void* symbol, size_t offset, size_t bytes) {
+void* partOfSymbol(const void* symbol, size_t offset, size_t bytes, runtime::Access access) {
   const runtime::AllocationRef variable = registeredVariable(symbol, thisThread.device);
-  expect(offset <= variable->size && bytes <= variable->size - offset);
-  return runtime::pointerTo(variable->base + offset);
+  const runtime::Region part{.start = variable->base + offset};
+  if (bytes == 0)
+    expect(offset <= variable->size);
+  else if (!variable->contains(part.start, bytes))
+    failStray({variable->base, part, {bytes}, access});
+  return runtime::pointerTo(part.start);
+}
+
+void* targetIn(const void* symbol, size_t offset, size_t bytes) {
+  return partOfSymbol(symbol, offset, bytes, runtime::Access::Write);
+}
+
+void* sourceIn(const void* symbol, size_t offset, size_t bytes) {
+  return partOfSymbol(symbol, offset, bytes, runtime::Access::Read);
 }
 
 }  // namespace
@@ -143,45 +164,43 @@ HIP_API hipError_t hipMemcpyPeerAsync(void* to, int toDevice, const void* from, 
 
 HIP_API hipError_t hipMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                                      hipMemcpyKind kind) {
-  return call([&] { copy1D(partOfSymbol(symbol, offset, bytes), from, bytes, kind, nullptr, Wait::Yes); });
+  return call([&] { copy1D(targetIn(symbol, offset, bytes), from, bytes, kind, nullptr, Wait::Yes); });
 }
 
 HIP_API hipError_t hipMemcpyToSymbol_spt(const void* symbol, const void* from, size_t bytes, size_t offset,
                                          hipMemcpyKind kind) {
-  return call(
-      [&] { copy1D(partOfSymbol(symbol, offset, bytes), from, bytes, kind, perThread(), Wait::Yes); });
+  return call([&] { copy1D(targetIn(symbol, offset, bytes), from, bytes, kind, perThread(), Wait::Yes); });
 }
 
 HIP_API hipError_t hipMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset,
                                           hipMemcpyKind kind, hipStream_t stream) {
-  return call([&] { copy1D(partOfSymbol(symbol, offset, bytes), from, bytes, kind, stream, Wait::No); });
+  return call([&] { copy1D(targetIn(symbol, offset, bytes), from, bytes, kind, stream, Wait::No); });
 }
 
 HIP_API hipError_t hipMemcpyToSymbolAsync_spt(const void* symbol, const void* from, size_t bytes,
                                               size_t offset, hipMemcpyKind kind, hipStream_t stream) {
   return call(
-      [&] { copy1D(partOfSymbol(symbol, offset, bytes), from, bytes, kind, perThread(stream), Wait::No); });
+      [&] { copy1D(targetIn(symbol, offset, bytes), from, bytes, kind, perThread(stream), Wait::No); });
 }
 
 HIP_API hipError_t hipMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
                                        hipMemcpyKind kind) {
-  return call([&] { copy1D(to, partOfSymbol(symbol, offset, bytes), bytes, kind, nullptr, Wait::Yes); });
+  return call([&] { copy1D(to, sourceIn(symbol, offset, bytes), bytes, kind, nullptr, Wait::Yes); });
 }
 
 HIP_API hipError_t hipMemcpyFromSymbol_spt(void* to, const void* symbol, size_t bytes, size_t offset,
                                            hipMemcpyKind kind) {
-  return call([&] { copy1D(to, partOfSymbol(symbol, offset, bytes), bytes, kind, perThread(), Wait::Yes); });
+  return call([&] { copy1D(to, sourceIn(symbol, offset, bytes), bytes, kind, perThread(), Wait::Yes); });
 }
 
 HIP_API hipError_t hipMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
                                             hipMemcpyKind kind, hipStream_t stream) {
-  return call([&] { copy1D(to, partOfSymbol(symbol, offset, bytes), bytes, kind, stream, Wait::No); });
+  return call([&] { copy1D(to, sourceIn(symbol, offset, bytes), bytes, kind, stream, Wait::No); });
 }
 
 HIP_API hipError_t hipMemcpyFromSymbolAsync_spt(void* to, const void* symbol, size_t bytes, size_t offset,
                                                 hipMemcpyKind kind, hipStream_t stream) {
-  return call(
-      [&] { copy1D(to, partOfSymbol(symbol, offset, bytes), bytes, kind, perThread(stream), Wait::No); });
+  return call([&] { copy1D(to, sourceIn(symbol, offset, bytes), bytes, kind, perThread(stream), Wait::No); });
 }
 
 HIP_API hipError_t hipMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width,

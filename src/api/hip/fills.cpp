@@ -13,8 +13,8 @@ void fillBox(const Place& place, const Extent& extent, uint32_t pattern, uint32_
              hipStream_t handle, Wait wait) {
   const StreamRef stream = streamFor(handle);
   if (extent.empty()) return;
-  runtime::FillCommand command{locate(place, extent), extent, pattern, patternBytes};
-  expect(command.to.allocation != nullptr);
+  runtime::FillCommand command{locate(place, extent, runtime::Access::Write), extent, pattern, patternBytes};
+  if (!command.to.allocation) failStray({command.to.start, command.to, extent, runtime::Access::Write});
   expectAccessible(command.to, extent, runtime::Access::Write);
   stream->transfer(std::move(command), wait);
 }

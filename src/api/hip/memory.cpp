@@ -12,11 +12,13 @@ namespace {
 using runtime::MemoryKind;
 
 // A size of 0 succeeds with a null pointer.
-void allocateInto(void** pointer, size_t size, MemoryKind kind, unsigned flags = 0) {
+void allocateInto(void** pointer, size_t size, MemoryKind kind, unsigned flags = 0, bool isSignal = false) {
   required(pointer) = nullptr;
-  if (size == 0) return;
+  if (size == 0) return checks().zeroSize(false);
   *pointer = runtime::pointerTo(
-      allocate({.size = size, .kind = kind, .device = thisThread.device, .flags = flags})->base);
+      allocate(
+          {.size = size, .kind = kind, .isSignal = isSignal, .device = thisThread.device, .flags = flags})
+          ->base);
 }
 
 void allocatePinned(void** pointer, size_t size, unsigned flags) {
@@ -38,8 +40,8 @@ void allocatePitched(void** pointer, size_t* pitch, hipExtent extent) {
   *pitch = size == 0 ? 0 : rowBytes;
 }
 
-void release(void* pointer) {
-  if (pointer) freeWhenIdle(*allocationToFree(pointer));
+void release(void* pointer, FreeCall used) {
+  if (pointer) freeWhenIdle(*allocationToFree(pointer, used));
 }
 
 }  // namespace
@@ -52,7 +54,7 @@ HIP_API hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned f
   return call([&] {
     const bool isSignal = flags == hipMallocSignalMemory;
     expect(isSignal ? size == sizeof(uint64_t) : flags == 0 || flags == hipDeviceMallocFinegrained);
-    allocateInto(pointer, size, isSignal ? MemoryKind::Pinned : MemoryKind::Device);
+    allocateInto(pointer, size, isSignal ? MemoryKind::Pinned : MemoryKind::Device, 0, isSignal);
   });
 }
 
@@ -76,7 +78,8 @@ HIP_API hipError_t hipMalloc3D(hipPitchedPtr* pitched, hipExtent extent) {
 
 HIP_API hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
   return call([&] {
-    expect(size != 0 && (flags == hipMemAttachGlobal || flags == hipMemAttachHost));
+    refuseZeroSize(size);
+    expect(flags == hipMemAttachGlobal || flags == hipMemAttachHost);
     allocateInto(pointer, size, MemoryKind::Managed);
   });
 }
@@ -98,15 +101,15 @@ HIP_API hipError_t hipMemAllocHost(void** pointer, size_t size) {
 }
 
 HIP_API hipError_t hipFree(void* pointer) {
-  return call([&] { release(pointer); });
+  return call([&] { release(pointer, FreeCall::Device); });
 }
 
 HIP_API hipError_t hipHostFree(void* pointer) {
-  return call([&] { release(pointer); });
+  return call([&] { release(pointer, FreeCall::Host); });
 }
 
 HIP_API hipError_t hipFreeHost(void* pointer) {
-  return call([&] { release(pointer); });
+  return call([&] { release(pointer, FreeCall::Host); });
 }
 
 HIP_API hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
@@ -127,7 +130,12 @@ HIP_API hipError_t hipHostUnregister(void* pointer) {
   return call([&] {
     expect(pointer != nullptr);
     const runtime::AllocationRef allocation = findAllocation(pointer);
-    expect(allocation && allocation->kind == MemoryKind::Registered, hipErrorHostMemoryNotRegistered);
+    if (!allocation) reject(hipErrorHostMemoryNotRegistered, "the pointer is in no registered range");
+    if (allocation->kind != MemoryKind::Registered) {
+      checks().wrongFree(*allocation, allocation->kind == MemoryKind::Pinned ? "hipHostFree" : "hipFree");
+      failSilently(hipErrorHostMemoryNotRegistered);
+    }
+    if (allocation->base != runtime::addressOf(pointer)) checks().invalidFree(runtime::addressOf(pointer));
     freeWhenIdle(*allocation);
   });
 }

@@ -53,9 +53,12 @@ hipError_t getAttribute(void* data, hipPointer_attribute attribute, void* pointe
 }  // namespace
 
 HIP_API hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
-  return call([&] {
+  return probe([&] {
     // Programs probe ordinary pointers with this call, often, so it fails without an exception.
-    if (!attributes || !pointer) return hipErrorInvalidValue;
+    expect(attributes != nullptr);
+    if (!pointer)
+      reject(hipErrorInvalidValue, "the pointer is null",
+             "test for null first: only HIP 7 and later accept it");
     *attributes = {};
     const runtime::AllocationRef allocation = findAllocation(pointer);
     if (!allocation) return hipErrorInvalidValue;
@@ -72,8 +75,10 @@ HIP_API hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, co
 
 HIP_API hipError_t hipPointerGetAttribute(void* data, hipPointer_attribute attribute,
                                           hipDeviceptr_t pointer) {
-  return call(
-      [&] { return data && pointer ? getAttribute(data, attribute, pointer) : hipErrorInvalidValue; });
+  return probe([&] {
+    expect(data && pointer);
+    return getAttribute(data, attribute, pointer);
+  });
 }
 
 // Unlike the call above, this one succeeds for a pointer that it does not know.
@@ -109,7 +114,12 @@ HIP_API hipError_t hipHostGetDevicePointer(void** devicePointer, void* hostPoint
 }
 
 HIP_API hipError_t hipHostGetFlags(unsigned* flags, void* hostPointer) {
-  return call([&] { required(flags) = allocationHolding(hostPointer)->flags; });
+  return probe([&] {
+    expect(flags && hostPointer);
+    const runtime::AllocationRef allocation = findAllocation(hostPointer);
+    if (allocation) *flags = allocation->flags;
+    return allocation ? hipSuccess : hipErrorInvalidValue;
+  });
 }
 
 }  // namespace wavetank::hip

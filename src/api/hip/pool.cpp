@@ -55,7 +55,8 @@ hipError_t poolCall(const Body& body, const char* name = __builtin_FUNCTION()) {
 }
 
 void allocateFrom(Pools& pools, hipMemPool_t handle, void** pointer, size_t size) {
-  expect(pointer && size != 0);
+  expect(pointer != nullptr);
+  refuseZeroSize(size);
   const std::shared_ptr<Pool> pool = pools.handles.get(handle);
   *pointer = nullptr;
   const runtime::AllocationRef allocation = allocate({.size = size, .device = pool->device});

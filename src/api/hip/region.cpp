@@ -29,12 +29,18 @@ bool rowsAreAccessible(const runtime::Region& region, const runtime::Extent& ext
 
 }  // namespace
 
-runtime::Region locate(const Place& place, const runtime::Extent& extent) {
-  expect(place.pointer != nullptr);
+void failStray(const runtime::TransferSide& side) {
+  checks().strayTransfer(side);
+  failSilently(hipErrorInvalidValue);
+}
+
+runtime::Region locate(const Place& place, const runtime::Extent& extent, runtime::Access access) {
   runtime::Region region;
   region.rowPitch = place.rowPitch != 0 ? place.rowPitch : extent.width;
   const size_t rows = place.rowsPerSlice != 0 ? place.rowsPerSlice : extent.height;
-  expect(region.rowPitch >= extent.width && (extent.depth == 1 || rows >= extent.height));
+  if (region.rowPitch < extent.width) reject(hipErrorInvalidValue, "a pitch is less than the width of a row");
+  if (extent.depth > 1 && rows < extent.height)
+    reject(hipErrorInvalidValue, "a slice has fewer rows than the extent's height");
   region.slicePitch = multiplyAdd(region.rowPitch, rows, 0);
 
   const uintptr_t base = runtime::addressOf(place.pointer);
@@ -43,8 +49,11 @@ runtime::Region locate(const Place& place, const runtime::Extent& extent) {
   region.start = multiplyAdd(place.origin.z, region.slicePitch, region.start);
 
   const std::optional<size_t> span = runtime::spanOf(region, extent);
+  expect(span.has_value());
   region.allocation = memory().find(base);
-  expect(span && (!region.allocation || region.allocation->contains(region.start, *span)));
+  const runtime::TransferSide side{base, region, extent, access};
+  if (base == 0 || (region.allocation && !region.allocation->contains(region.start, *span))) failStray(side);
+  if (region.allocation) checks().checkPieces(side);
   return region;
 }
 
@@ -53,14 +62,17 @@ void expectAccessible(const runtime::Region& region, const runtime::Extent& exte
   const bool writes = access == runtime::Access::Write;
   const std::string_view side = writes ? "destination" : "source";
   if (memory().isReserved(region.start)) {
+    if (checks().isOn()) failStray({region.start, region, extent, access});
     const std::optional<runtime::Neighbour> nearest = memory().nearest(region.start);
     fail(hipErrorInvalidValue, fmt::format("the {}, {:#x}, is {}", side, region.start,
                                            nearest ? nearest->describe() : "in no allocation"));
   }
-  if (!rowsAreAccessible(region, extent, access))
-    fail(hipErrorInvalidValue, fmt::format("the {}, {} bytes at {:#x}, is not all {} host memory", side,
-                                           runtime::spanOf(region, extent).value_or(0), region.start,
-                                           writes ? "writable" : "readable"));
+  if (rowsAreAccessible(region, extent, access)) return;
+  checks().inaccessible({region.start, region, extent, access});
+  if (checks().isOn()) failSilently(hipErrorInvalidValue);
+  fail(hipErrorInvalidValue, fmt::format("the {}, {} bytes at {:#x}, is not all {} host memory", side,
+                                         runtime::spanOf(region, extent).value_or(0), region.start,
+                                         writes ? "writable" : "readable"));
 }
 
 }  // namespace wavetank::hip

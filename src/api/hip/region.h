@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "api/hip/abi.h"
+#include "runtime/call_checks.h"
 #include "runtime/command.h"
 #include "runtime/host_memory.h"
 
@@ -18,7 +19,10 @@ struct Place {
 };
 
 // Finds the allocation, if there is one. Fails the call if the box, which is not empty, runs off it.
-runtime::Region locate(const Place& place, const runtime::Extent& extent);
+runtime::Region locate(const Place& place, const runtime::Extent& extent, runtime::Access access);
+
+// Fails the call for a side that must be in an allocation, and is not.
+[[noreturn]] void failStray(const runtime::TransferSide& side);
 
 // Fails the call, saying why, if the region is memory of the program's own that cannot be touched.
 void expectAccessible(const runtime::Region& region, const runtime::Extent& extent, runtime::Access access);

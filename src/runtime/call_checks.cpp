@@ -1,0 +1,51 @@
+#include "runtime/call_checks.h"
+
+#include "check/calls/call_findings.h"
+#include "runtime/runtime.h"
+#include "support/options.h"
+
+namespace wavetank::runtime {
+namespace {
+
+check::Transfer transferOf(std::string_view call, const TransferSide& side) {
+  const auto& [pointer, region, extent, access] = side;
+  return {call,
+          pointer,
+          {region.start, extent.width, extent.height, extent.depth, region.rowPitch, region.slicePitch},
+          access == Access::Write};
+}
+
+}  // namespace
+
+CallChecks::CallChecks(std::string_view call) : call_(call), isOn_(Runtime::get().memory().isChecked()) {}
+
+void CallChecks::strayTransfer(const TransferSide& side) const {
+  if (isOn_) check::reportStrayTransfer(transferOf(call_, side));
+}
+
+void CallChecks::inaccessible(const TransferSide& side) const {
+  if (isOn_)
+    check::reportInaccessible(transferOf(call_, side), isAccessible(side.region.start, 1, side.access));
+}
+
+void CallChecks::checkPieces(const TransferSide& side) const {
+  if (isOn_) check::checkPieces(transferOf(call_, side));
+}
+
+void CallChecks::invalidFree(uintptr_t pointer) const {
+  if (isOn_) check::reportInvalidFree(call_, pointer);
+}
+
+void CallChecks::wrongFree(const Allocation& allocation, std::string_view rightCall) const {
+  if (allocation.block) check::reportWrongFree(call_, *allocation.block, rightCall);
+}
+
+void CallChecks::invalidCall(std::string_view code, std::string_view reason, std::string_view hint) const {
+  if (isOn_) check::reportInvalidCall(call_, code, reason, hint);
+}
+
+void CallChecks::zeroSize(bool isRefused) const {
+  if (isOn_ && (isRefused || Runtime::get().options().pedantic)) check::reportZeroSize(call_, isRefused);
+}
+
+}  // namespace wavetank::runtime

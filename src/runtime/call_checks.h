@@ -1,0 +1,42 @@
+// The checker's findings about calls, for the API libraries, which cannot reach the checker itself.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/command.h"
+#include "runtime/export.h"
+#include "runtime/host_memory.h"
+
+namespace wavetank::runtime {
+
+// One side of a copy or fill. The box is not empty, and its span does not overflow.
+struct TransferSide {
+  uintptr_t pointer = 0;  // as the program gave it
+  const Region& region;
+  const Extent& extent;
+  Access access = Access::Read;
+};
+
+// Each does nothing under `run`. See check/calls/call_findings.h.
+class WAVETANK_EXPORT CallChecks {
+ public:
+  explicit CallChecks(std::string_view call);
+
+  bool isOn() const { return isOn_; }
+
+  void strayTransfer(const TransferSide& side) const;
+  void inaccessible(const TransferSide& side) const;
+  void checkPieces(const TransferSide& side) const;
+
+  void invalidFree(uintptr_t pointer) const;
+  void wrongFree(const Allocation& allocation, std::string_view rightCall) const;
+  void invalidCall(std::string_view code, std::string_view reason, std::string_view hint) const;
+  // One that the runtime accepts is a finding only with --pedantic.
+  void zeroSize(bool isRefused) const;
+
+ private:
+  std::string_view call_;
+  bool isOn_;
+};
+
+}  // namespace wavetank::runtime
