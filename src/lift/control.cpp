@@ -115,13 +115,14 @@ void addJumps(SemanticsTable& table) {
 void addControl(SemanticsTable& table) {
   addJumps(table);
   table.add("s_barrier", [](Wave& wave, const Instruction&) { wave.builder().barrier(); });
+  table.add("s_waitcnt", [](Wave& wave, const Instruction&) { wave.drain(); });
   table.add("s_sleep", [](Wave& wave, const Instruction&) { wave.builder().sleep(); });
   table.add("s_sendmsg", {[](Wave& wave, const Instruction&) { wave.builder().interrupt(); },
                           [](const Instruction& in) { return in.immediate == kInterruptMessage; }});
 
   // These only change timing, caches of read-only data, or what a profiler sees.
   table.add(
-      "s_nop s_waitcnt s_wakeup s_setprio s_icache_inv s_incperflevel s_decperflevel s_ttracedata "
+      "s_nop s_wakeup s_setprio s_icache_inv s_incperflevel s_decperflevel s_ttracedata "
       "s_atc_probe s_atc_probe_buffer s_dcache_discard s_dcache_discard_x2 v_nop v_clrexcp ds_nop",
       [](Wave&, const Instruction&) {});
 

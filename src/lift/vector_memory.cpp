@@ -182,10 +182,10 @@ void addVectorMemory(SemanticsTable& table) {
                 [op = named.op](Wave& wave, const Instruction& in) { update(wave, in, op); });
     }
   }
-  table.add(
-      "buffer_wbinvl1 buffer_wbinvl1_vol buffer_wbl2 buffer_invl2 s_dcache_inv s_dcache_inv_vol s_dcache_wb "
-      "s_dcache_wb_vol",
-      [](Wave& wave, const Instruction&) { wave.builder().fence(); });
+  table.add("buffer_wbinvl1 buffer_wbinvl1_vol buffer_invl2 s_dcache_inv s_dcache_inv_vol",
+            [](Wave& wave, const Instruction&) { wave.builder().fence(ir::FenceKind::Invalidate); });
+  table.add("buffer_wbl2 s_dcache_wb s_dcache_wb_vol",
+            [](Wave& wave, const Instruction&) { wave.builder().fence(ir::FenceKind::WriteBack); });
 }
 
 }  // namespace wavetank::lift

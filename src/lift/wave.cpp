@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "isa/disassemble.h"
+#include "lift/drains.h"
 #include "lift/semantics.h"
 
 namespace wavetank::lift {
@@ -42,6 +43,7 @@ Wave::Wave(ir::Builder& builder, const Routine& routine, Start start)
 // The exits and the entry come last, when it is known which registers the routine uses.
 void Wave::run() {
   for (const auto& [address, block] : routine_.blocks) blockIds_[address] = builder_.addBlock();
+  drains_ = findDrains(routine_, start_.isKernelEntry);
   runsOnlyAtStart_ = !routine_.startIsBranchTarget;
   lift(routine_.start, routine_.blocks.at(routine_.start));
   runsOnlyAtStart_ = false;
@@ -87,6 +89,10 @@ ir::BlockId Wave::nextBlock() {
   if (block_->next) return blockIds_.at(*block_->next);
   if (deadEnd_ == ir::kNoBlock) deadEnd_ = builder_.addBlock();
   return deadEnd_;
+}
+
+void Wave::drain() {
+  if (const auto found = drains_.find(pc_); found != drains_.end()) builder_.fence(found->second);
 }
 
 void Wave::branchIf(Expr condition) {

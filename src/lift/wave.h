@@ -85,6 +85,8 @@ class Wave {
   uint64_t pc() const { return pc_; }
   Expr nextAddress() { return input(ir::Input::ImageBase) + (pc_ + instruction_->size); }
 
+  void drain();  // if the current instruction waits for all global accesses
+
   // These end the block.
   void branchIf(Expr condition);
   void jump(Expr address, ir::JumpKind kind);
@@ -121,6 +123,7 @@ class Wave {
   const Routine& routine_;
   Start start_;
   std::unordered_map<uint64_t, ir::BlockId> blockIds_;
+  std::unordered_map<uint64_t, ir::FenceKind> drains_;
   ir::BlockId deadEnd_ = ir::kNoBlock;
   std::vector<Exit> exits_;
   std::bitset<isa::kOperandCodeCount> touched_;

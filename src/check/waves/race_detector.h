@@ -1,0 +1,88 @@
+// Finds the races of one thread's groups: in their LDS, and with any wave in global memory.
+#pragma once
+
+#include <utility>
+
+#include "check/waves/block_shadow.h"
+#include "check/waves/group_clock.h"
+#include "check/waves/use_classifier.h"
+
+namespace wavetank::check::waves {
+
+class RaceDetector {
+ public:
+  RaceDetector(const LaunchInfo& info, BlockShadows& blocks, LaunchRaces& races);
+
+  void begin(uint32_t group, uint32_t waveCount);
+  void finish();  // after its last group
+
+  void beforeAccess(const WaveAccess& access);
+  void afterSyncRead(const WaveAccess& access);
+  void fence(uint32_t wave, ir::FenceKind kind);
+  void openBarrier();
+  void pause() { classifier_.pause(); }
+
+ private:
+  // A block, and this thread's loads of it that have not been handed over.
+  struct View {
+    const Block* block = nullptr;
+    BlockShadow* shared = nullptr;
+    ReadLog log;
+    bool isListed = false;  // in `logging_`
+  };
+  struct Hull {
+    uintptr_t start = UINTPTR_MAX;
+    uintptr_t end = 0;
+
+    bool meets(const WaveAccess& access) const { return access.start < end && start < access.end; }
+    void add(const WaveAccess& access) {
+      start = std::min(start, access.start);
+      end = std::max(end, access.end);
+    }
+  };
+  struct Local {
+    explicit Local(uint32_t bytes) : shadow(store, bytes) {}
+    ShadowStore store;
+    Shadow shadow;
+  };
+  class Judge;
+
+  bool watches(const WaveAccess& access) const {
+    return access.block != nullptr ? watchesGlobal_ : watchesLocal_;
+  }
+  void accessLocal(const WaveAccess& access, Use use);
+  void accessGlobal(const WaveAccess& access, Use use);
+  void record(const WaveAccess& access, const Shape& shape, const Actor& by, Shadow& shadow, uintptr_t zero);
+  void acquire(const WaveAccess& access, Use use);
+  Shadow& localShadow();
+  void replayLocalLoads();
+  void startInterval();
+  View& viewOf(const Block& block);
+  View& findView(const Block& block);
+  void handOverLogs();
+  void giveUp();
+
+  const LaunchInfo& info_;
+  BlockShadows& blocks_;
+  GroupRaces races_;
+  GroupClock clock_;
+  UseClassifier classifier_;
+  bool wantsRaces_;
+  bool watchesLocal_ = false;
+  bool watchesGlobal_ = false;
+
+  // Since the last barrier. Only loads that meet a write reach the shadow.
+  Hull localWrites_;
+  Hull localLoads_;
+  ReadLog localLog_;
+  std::unique_ptr<Local> local_;
+
+  std::unordered_map<const Block*, View> views_;
+  std::array<View*, 16> recentViews_{};
+  std::vector<View*> logging_;
+
+  LaneWords scratch_;
+  StoredValues stored_;
+};
+
+}  // namespace wavetank::check::waves

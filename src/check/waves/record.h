@@ -1,0 +1,56 @@
+// What is remembered of an access, and which kinds of access can race.
+#pragma once
+
+#include <cstdint>
+
+namespace wavetank::check::waves {
+
+constexpr uint32_t kLineBytes = 64;
+constexpr uint32_t kMaxWaves = 16;  // in a group
+
+enum class Use : uint8_t {
+  Read,
+  SyncRead,
+  Atomic,
+  Store,
+  Word,  // a plain store, aligned and of up to 8 bytes: a flag to whoever polls it
+  Flag,  // a Word that is known to be a flag
+};
+
+constexpr bool isStore(Use use) { return use >= Use::Store; }
+constexpr bool isWrite(Use use) { return use >= Use::Atomic; }
+constexpr bool isSync(Use use) { return use == Use::SyncRead || use == Use::Atomic || use == Use::Flag; }
+
+constexpr bool canRace(Use a, Use b) {
+  if (a == Use::SyncRead || b == Use::SyncRead) return a == Use::Store || b == Use::Store;
+  return (isWrite(a) || isWrite(b)) && !(isSync(a) && isSync(b));
+}
+
+// Who made an access, and when. A group's time counts the accesses and barriers of all its waves.
+struct Actor {
+  static constexpr uint32_t kMaxSite = (1U << 21) - 1;
+  static constexpr uint32_t kMaxGap = 255;
+  static constexpr int32_t kNoOrigin = -1024;
+
+  uint32_t group;
+  uint32_t time;
+  // The time since the wave's last drain and the group's last barrier. Cutting one short only hides races.
+  uint8_t drainGap;
+  uint8_t barrierGap;
+  // Where the line's first byte would be if the lanes' bytes lay end to end, which names each byte's lane.
+  int16_t origin : 11;
+  uint16_t wave : 4;
+  uint16_t isInformed : 1;  // the wave had gained something from a sync read
+  uint32_t site : 21;       // the id of a trace, or 0
+  uint32_t laneBytes : 7;
+  Use use : 3;
+  uint32_t isMerged : 1;  // stands for later accesses from the same site too
+};
+static_assert(sizeof(Actor) == 16);
+
+struct Record {
+  uint64_t bytes;  // a bit for each byte of the line
+  Actor by;
+};
+
+}  // namespace wavetank::check::waves
