@@ -50,9 +50,6 @@ struct Track {
   uint64_t lastTick = 0;
   std::array<std::vector<Pass>, 2> passes;  // by Edges, ascending
   std::vector<SideEffect> sideEffects;      // the latest, ascending
-  // Handed to a kernel that ended before its partner, when it was too late to tell the clocks.
-  uint64_t excusedPlain = 0;
-  uint64_t excusedSync = 0;
 
   uint64_t passedAt(uint64_t hostTime, Edges edges) const;
 };
@@ -78,6 +75,7 @@ class Clock {
   void joinHost(uint64_t hostTime);
   // Gains the other clock and one more stamp, which may be empty.
   void join(const Clock& other, const Stamp& stamp = {});
+  void join(const Stamp& stamp) { join(Clock(edges_), stamp); }
 
  private:
   Edges edges_;

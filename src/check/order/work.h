@@ -38,6 +38,10 @@ struct Work : WorkInfo {
 
   // "hipMemsetAsync on the null stream", "kernel scale on stream 2"
   std::string describe() const;
+  // Of a command that has started.
+  bool follows(const Stamp& other, Edges edges = kPromised) const {
+    return other.track == stamp.track ? other.tick <= stamp.tick : past[edges].covers(other);
+  }
   // Takes no lock.
   bool hostHasPassed() const { return stamp.track->hostTick.load(std::memory_order_acquire) >= stamp.tick; }
 
