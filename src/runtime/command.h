@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -32,6 +33,9 @@ struct WAVETANK_EXPORT Point {
   // The checker learns nothing from this; see `hostWaits`.
   void wait() const;
 };
+
+// A schedule chooses its order better when it is told of them all at once.
+WAVETANK_EXPORT void waitForAll(std::span<const Point> points);
 
 struct LaunchCommand {
   std::shared_ptr<Kernel> kernel;

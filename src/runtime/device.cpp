@@ -38,9 +38,7 @@ std::vector<Point> Device::unfinishedWork() {
   return points;
 }
 
-void Device::synchronize() {
-  for (const Point& point : unfinishedWork()) point.wait();
-}
+void Device::synchronize() { waitForAll(unfinishedWork()); }
 
 uintptr_t Device::heap() {
   const std::lock_guard lock(mutex_);

@@ -7,6 +7,7 @@
 
 #include "runtime/align.h"
 #include "runtime/dispatch.h"
+#include "runtime/progress.h"
 #include "runtime/runtime.h"
 #include "runtime/transfer.h"
 #include "runtime/workers.h"
@@ -16,26 +17,19 @@ namespace {
 
 template <class Integer>
 std::atomic_ref<Integer> atomicAt(const Word& word) {
-  return std::atomic_ref(*reinterpret_cast<Integer*>(pointerTo(word.address)));
+  return std::atomic_ref(
+      *reinterpret_cast<Integer*>(pointerTo(Runtime::get().memory().unprotected(word.address))));
 }
 
-bool isSatisfied(const WaitValueCommand& wait) {
-  using Condition = WaitValueCommand::Condition;
-  const Word& word = wait.word;
-  const uint64_t found =
-      (word.bytes == 4 ? atomicAt<uint32_t>(word) : atomicAt<uint64_t>(word).load()) & wait.mask;
-  switch (wait.condition) {
-    case Condition::AtLeast: return found >= wait.value;
-    case Condition::Equal: return found == wait.value;
-    case Condition::AnyBitInBoth: return (found & wait.value) != 0;
-    case Condition::AnyBitInNeither: break;
-  }
-  return (~(found | wait.value) & wait.mask) != 0;
+uint64_t valueOf(const Word& word) {
+  return word.bytes == 4 ? atomicAt<uint32_t>(word) : atomicAt<uint64_t>(word).load();
 }
 
 struct Executor {
   Device& device;
   uint64_t number;
+  report::TraceRef trace;
+  check::Footprint& footprint;
 
   void operator()(const LaunchCommand& launch) const { dispatch(launch, device, number); }
   void operator()(const CopyCommand& command) const { copy(command, Runtime::get().threads()); }
@@ -60,19 +54,42 @@ struct Executor {
     }
   }
 
-  // Any plain store may satisfy it, so there is nothing to sleep on.
-  void operator()(const WaitValueCommand& wait) const {
-    constexpr std::chrono::microseconds kLongestNap{1000};
-    if (spinUntil([&] { return isSatisfied(wait); })) return;
-    for (std::chrono::microseconds nap{20}; !isSatisfied(wait); nap = std::min(2 * nap, kLongestNap))
-      std::this_thread::sleep_for(nap);
-  }
+  void operator()(const WaitValueCommand& wait) const { awaitValue(wait, false); }
 };
 
 }  // namespace
 
-void execute(const Command& command, Device& device, uint64_t number) {
-  std::visit(Executor{device, number}, command.action);
+bool satisfies(const WaitValueCommand& wait, uint64_t value) {
+  using Condition = WaitValueCommand::Condition;
+  const uint64_t found = value & wait.mask;
+  switch (wait.condition) {
+    case Condition::AtLeast: return found >= wait.value;
+    case Condition::Equal: return found == wait.value;
+    case Condition::AnyBitInBoth: return (found & wait.value) != 0;
+    case Condition::AnyBitInNeither: break;
+  }
+  return (~(found | wait.value) & wait.mask) != 0;
+}
+
+bool isSatisfied(const WaitValueCommand& wait) { return satisfies(wait, valueOf(wait.word)); }
+
+// Any plain store may satisfy it, so there is nothing to sleep on.
+std::optional<uint64_t> awaitValue(const WaitValueCommand& wait, bool mayGiveUp) {
+  constexpr std::chrono::microseconds kLongestNap{1000};
+  uint64_t found = 0;
+  const auto isOver = [&] { return satisfies(wait, found = valueOf(wait.word)); };
+  if (spinUntil(isOver)) return found;
+  for (std::chrono::microseconds nap{20}; !isOver(); nap = std::min(2 * nap, kLongestNap)) {
+    if (mayGiveUp && Progress::here()->isHopeless() && !isOver()) return std::nullopt;
+    std::this_thread::sleep_for(nap);
+  }
+  return found;
+}
+
+check::Footprint execute(const Command& command, Device& device, uint64_t number) {
+  check::Footprint footprint;
+  std::visit(Executor{device, number, command.trace, footprint}, command.action);
+  return footprint;
 }
 
 }  // namespace wavetank::runtime

@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "runtime/device.h"
 #include "runtime/execute.h"
 #include "runtime/futex.h"
+#include "runtime/ordering.h"
+#include "runtime/scheduler.h"
 #include "support/error.h"
 
 namespace wavetank::runtime {
@@ -14,11 +18,12 @@ namespace {
 
 constexpr uint64_t kMaxBacklog = 65536;
 
-thread_local const Queue* drainedHere = nullptr;
+thread_local Queue* drainedHere = nullptr;
 
 // Such a command needs no thread if its turn has come already.
 bool isInstant(const Command& command) {
   return (std::holds_alternative<MarkerCommand>(command.action) ||
+          std::holds_alternative<AllocateCommand>(command.action) ||
           std::holds_alternative<ReleaseCommand>(command.action)) &&
          std::ranges::all_of(command.after, &Point::reached);
 }
@@ -31,47 +36,116 @@ void Point::wait() const {
   if (queue) queue->wait(count);
 }
 
+void waitForAll(std::span<const Point> points) {
+  if (Scheduler* scheduler = Scheduler::get()) scheduler->demand(points);
+  for (const Point& point : points) point.wait();
+}
+
+Queue::Queue(Device& device) : device_(device), scheduler_(Scheduler::get()) {
+  if (isChecked()) track_ = order().makeTrack({.device = device.index()});
+}
+
+void Queue::describeAs(check::QueueInfo info) {
+  if (track_) track_->queue = std::move(info);
+}
+
 Point Queue::submit(Command command) {
+  if (scheduler_) return scheduler_->submit(*this, std::move(command));
   std::unique_lock lock(mutex_);
-  const uint64_t number = ++submitted_;
-  if (isInstant(command) && reached(number - 1)) {
+  Entry entry{++submitted_, std::move(command)};
+  if (track_) record(entry);
+  Point point = pointOf(entry);
+  if (isInstant(entry.command) && reached(entry.number - 1)) {
     lock.unlock();
-    runInTurn(number, command);
-    finish(number);
+    runReserved(entry);
   } else {
-    backlog_.push_back({number, std::move(command)});
-    const bool needsWorker = !std::exchange(draining_, true);
-    lock.unlock();
-    submitterCpu_.note();
-    posted_.fetch_add(1, std::memory_order_release);
-    if (needsWorker) runOnWorker([self = shared_from_this()] { self->drain(); });
+    post(std::move(entry), lock);
   }
-  return {shared_from_this(), number};
+  return point;
 }
 
-Point Queue::reserve() {
+Queue::Entry Queue::takePlace(Command command) {
   const std::lock_guard lock(mutex_);
-  return {shared_from_this(), ++submitted_};
+  Entry entry{++submitted_, std::move(command)};
+  if (track_) record(entry);
+  return entry;
 }
 
-void Queue::runReserved(const Point& place, const Command& command) {
-  runInTurn(place.count, command);
-  finish(place.count);
+void Queue::record(Entry& entry) {
+  std::vector<check::WorkRef> after;
+  for (const Point& point : entry.command.after)
+    if (point.work) after.push_back(point.work);
+  lastWork_ = order().submit(infoOf(entry.command), track_, std::move(lastWork_), std::move(after));
+  entry.work = lastWork_;
 }
 
-Point Queue::end() { return {shared_from_this(), submitted_.load()}; }
+void Queue::runReserved(const Entry& entry) {
+  runInTurn(entry);
+  finish(entry.number);
+}
+
+void Queue::post(Entry entry) {
+  std::unique_lock lock(mutex_);
+  post(std::move(entry), lock);
+}
+
+void Queue::post(Entry entry, std::unique_lock<std::mutex>& lock) {
+  backlog_.push_back(std::move(entry));
+  const bool needsWorker = !std::exchange(draining_, true);
+  lock.unlock();
+  submitterCpu_.note();
+  posted_.fetch_add(1, std::memory_order_release);
+  if (needsWorker) runOnWorker([self = shared_from_this()] { self->drain(); });
+}
+
+Point Queue::end() {
+  if (!track_) return {shared_from_this(), submitted_.load()};
+  const std::lock_guard lock(mutex_);
+  return {shared_from_this(), submitted_.load(), lastWork_};
+}
 
 void Queue::throttle() {
+  if (scheduler_) scheduler_->beforeSubmit();
   const uint64_t submitted = submitted_.load(std::memory_order_relaxed);
   if (submitted > kMaxBacklog && !reached(submitted - kMaxBacklog)) wait(submitted - kMaxBacklog / 2);
 }
 
 void Queue::wait(uint64_t count) {
-  if (spinUntil([&] { return reached(count); }, workerCpu_)) return;
-  waitUntil(count, std::chrono::steady_clock::time_point::max());
+  if (scheduler_ && !reached(count)) scheduler_->demand(std::array{Point{shared_from_this(), count}});
+  block(count);
 }
 
 bool Queue::waitUntil(uint64_t count, std::chrono::steady_clock::time_point deadline) {
+  if (scheduler_) scheduler_->demand(std::array{Point{shared_from_this(), count}});
+  return sleepUntil(count, deadline);
+}
+
+void Queue::block(uint64_t count) {
+  if (spinUntil([&] { return reached(count); }, workerCpu_)) return;
+  std::optional<BlockedHost> blocked;
+  if (!drainedHere) blocked.emplace();
+  sleepUntil(count, std::chrono::steady_clock::time_point::max());
+}
+
+void Queue::blockOn(const Point& point) {
+  if (point.reached()) return;
+  const auto note = [&](const Point& awaited) {
+    if (!track_) return;
+    const std::lock_guard lock(mutex_);
+    awaited_ = awaited;
+  };
+  note(point);
+  point.queue->block(point.count);
+  note({});
+}
+
+bool Queue::canAct() {
+  const std::lock_guard lock(mutex_);
+  const bool isHeldBack = scheduler_ && !draining_;
+  return !isIdle() && !isHeldBack && !progress_.isStuck() && awaited_.reached();
+}
+
+bool Queue::sleepUntil(uint64_t count, std::chrono::steady_clock::time_point deadline) {
   if (isRunningHere() && !reached(count))
     fatal(
         "a stream callback waits for its own stream, which can never finish; make no GPU calls in callbacks");
@@ -85,19 +159,23 @@ bool Queue::waitUntil(uint64_t count, std::chrono::steady_clock::time_point dead
   }
 }
 
-bool Queue::isRunningHere() const { return drainedHere == this; }
+Queue* Queue::runningHere() { return drainedHere; }
 
 void Queue::drain() {
   std::deque<Entry> batch;
   while (takeBacklog(batch)) {
     while (!batch.empty()) {
       const uint64_t number = batch.front().number;
-      wait(number - 1);  // a reserved place may come before it
+      // A reserved place may come before it.
+      if (!spinUntil([&] { return reached(number - 1); }))
+        sleepUntil(number - 1, std::chrono::steady_clock::time_point::max());
       workerCpu_.note();
       drainedHere = this;
-      runInTurn(number, batch.front().command);
+      runInTurn(batch.front());
       drainedHere = nullptr;
+      progress_.moved();
       batch.pop_front();  // first, so that whoever waits finds its memory released
+      if (scheduler_) scheduler_->finished(*this);
       finish(number);
     }
   }
@@ -113,11 +191,16 @@ bool Queue::takeBacklog(std::deque<Entry>& batch) {
   return draining_;
 }
 
-void Queue::runInTurn(uint64_t number, const Command& command) {
-  wait(number - 1);
-  for (const Point& point : command.after) point.wait();
+void Queue::runInTurn(const Entry& entry) {
+  const Command& command = entry.command;
+  block(entry.number - 1);
+  for (const Point& point : command.after) blockOn(point);
   try {
-    execute(command, device_, number);
+    if (entry.work) {
+      executeChecked(command, entry.work, device_, entry.number);
+    } else {
+      execute(command, device_, entry.number);
+    }
   } catch (const std::exception& error) {
     // The call that asked for it has returned, so there is nobody to hand the error to.
     fatal(fmt::format("{}: {}", command.call, error.what()));

@@ -8,34 +8,52 @@
 #include <memory>
 #include <mutex>
 
+#include "check/order/clock.h"
 #include "runtime/command.h"
 #include "runtime/export.h"
+#include "runtime/progress.h"
 #include "runtime/workers.h"
 
 namespace wavetank::runtime {
 
 class Device;
+class Scheduler;
 
 // Safe to use from many threads. A queue has a thread only while it has work, and lives until that is done.
 class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
  public:
-  explicit Queue(Device& device) : device_(device) {}
+  // A command with its place.
+  struct Entry {
+    uint64_t number = 0;  // from 1
+    Command command;
+    std::shared_ptr<check::Work> work{};
+  };
+
+  explicit Queue(Device& device);
 
   Device& device() const { return device_; }
+
+  // For findings. It comes before the first command.
+  void describeAs(check::QueueInfo info);
 
   // Never waits. Returns the point at which the command is finished.
   Point submit(Command command);
 
   // For a copy or fill that the caller would wait for anyway, which is quicker on the caller's own thread.
-  // `reserve` takes the next place in the queue without waiting, and `runReserved` must follow.
-  Point reserve();
-  void runReserved(const Point& place, const Command& command);
+  // `takePlace` never waits, and `runReserved` or `post` must follow. It bypasses the schedule.
+  bool isScheduled() const { return scheduler_ != nullptr; }
+  Entry takePlace(Command command);
+  void runReserved(const Entry& entry);
+  void post(Entry entry);
+  Point pointOf(const Entry& entry) { return {shared_from_this(), entry.number, entry.work}; }
 
   // The end of all that has been submitted.
   Point end();
   uint64_t submitted() const { return submitted_; }
+  uint64_t finished() const { return finished_; }
 
-  // Waits while the backlog is very long, as a GPU's ring buffer would, so that its memory is bounded.
+  // Comes before each `submit`, with no lock held. It waits while the backlog is very long, as a GPU's ring
+  // buffer would, so that its memory is bounded.
   void throttle();
 
   bool reached(uint64_t count) const { return finished_.load(std::memory_order_acquire) >= count; }
@@ -44,26 +62,36 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   bool waitUntil(uint64_t count, std::chrono::steady_clock::time_point deadline);
 
   // Whether this thread is inside one of the queue's commands, as a callback is.
-  bool isRunningHere() const;
+  bool isRunningHere() const { return runningHere() == this; }
+  static Queue* runningHere();
+
+  Progress& progress() { return progress_; }
+  // Whether its next command is getting on, or could start. Only under `check`.
+  bool canAct();
 
  private:
-  struct Entry {
-    uint64_t number = 0;  // from 1
-    Command command;
-  };
-
+  void record(Entry& entry);
+  void post(Entry entry, std::unique_lock<std::mutex>& lock);
+  void block(uint64_t count);
+  bool sleepUntil(uint64_t count, std::chrono::steady_clock::time_point deadline);
+  void blockOn(const Point& point);
   void drain();
   bool takeBacklog(std::deque<Entry>& batch);
-  void runInTurn(uint64_t number, const Command& command);
+  void runInTurn(const Entry& entry);
   void finish(uint64_t number);
 
   Device& device_;
+  Scheduler* const scheduler_;
+  check::TrackRef track_;  // null under `run`
+  Progress progress_{*this};
   alignas(64) LastCpu submitterCpu_;
   LastCpu workerCpu_;
 
   alignas(64) std::mutex mutex_;
   std::deque<Entry> backlog_;
   bool draining_ = false;
+  std::shared_ptr<check::Work> lastWork_;
+  Point awaited_;  // by the next command, on another queue
   std::atomic<uint64_t> submitted_ = 0;
 
   // Bumped once `mutex_` is free again, so that the spinning worker does not run into it.

@@ -26,10 +26,10 @@ TEST(Queue, AReservedPlaceHoldsBackLaterCommands) {
   const auto queue = makeQueue();
   std::string order;
   queue->submit(host([&] { order += 'a'; }));
-  const Point place = queue->reserve();
+  const Queue::Entry reserved = queue->takePlace(host([&] { order += 'b'; }));
   const Point last = queue->submit(host([&] { order += 'c'; }));
   EXPECT_FALSE(queue->waitUntil(last.count, std::chrono::steady_clock::now() + std::chrono::milliseconds(5)));
-  queue->runReserved(place, host([&] { order += 'b'; }));
+  queue->runReserved(reserved);
   last.wait();
   EXPECT_EQ(order, "abc");
 }

@@ -61,11 +61,15 @@ void refuseZeroSize(size_t size) {
 
 void freeWhenIdle(const runtime::Allocation& allocation) {
   runtime::Runtime& core = runtime::Runtime::get();
-  if (allocation.kind == runtime::MemoryKind::Device) {
-    core.device(allocation.device).synchronize();
-  } else {
+  // HIP promises no wait in these two cases. It is made all the same, since the pages are about to go.
+  if (allocation.kind == runtime::MemoryKind::Registered || isPooled(allocation)) {
     core.synchronize();
+  } else {
+    for (uint32_t device = 0; device < core.deviceCount(); ++device)
+      if (allocation.kind != runtime::MemoryKind::Device || device == allocation.device)
+        runtime::hostWaits(core.device(device), runtime::HostWait::SideEffect, thisThread.call);
   }
+  runtime::hostFrees(allocation, thisThread.call);
   if (retire(allocation)) return;
   checks().invalidFree(allocation.base);
   failSilently(hipErrorInvalidValue);

@@ -29,7 +29,7 @@ bool Context::setPeerAccess(const Context& peer, bool enabled) {
 }
 
 void Context::reset() {
-  device_.synchronize();
+  runtime::hostWaits(device_, runtime::HostWait::Promised, thisThread.call);
   destroyStreamsOf(*this);
   for (const runtime::AllocationRef& allocation : memory().allocations())
     if (allocation->owner == runtime::Owner::Program && allocation->device == index()) retire(*allocation);

@@ -30,7 +30,6 @@ void copyBox(const Place& to, const Place& from, const Extent& extent, hipMemcpy
   expectAccessible(command.to, extent, runtime::Access::Write);
   expectAccessible(command.from, extent, runtime::Access::Read);
   if (!command.to.allocation && !command.from.allocation) expectHostCopy(command, kind);
-  if (!command.to.allocation || !command.from.allocation) wait = Wait::Yes;  // pageable memory
   stream->transfer(std::move(command), wait);
 }
 

@@ -70,7 +70,8 @@ HIP_API hipError_t hipChooseDevice(int* device, const hipDeviceProp_t* wanted) {
 }
 
 HIP_API hipError_t hipDeviceSynchronize() {
-  return call([] { currentContext().device().synchronize(); });
+  return call(
+      [] { runtime::hostWaits(currentContext().device(), runtime::HostWait::Promised, thisThread.call); });
 }
 
 HIP_API hipError_t hipDeviceReset() {

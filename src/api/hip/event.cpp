@@ -64,11 +64,14 @@ HIP_API hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream) {
 }
 
 HIP_API hipError_t hipEventQuery(hipEvent_t event) {
-  return call([&] { return pollResult(eventFor(event)->latest().point.reached()); });
+  return call([&] { return pollResult(runtime::hostPolls(std::array{eventFor(event)->latest().point})); });
 }
 
 HIP_API hipError_t hipEventSynchronize(hipEvent_t event) {
-  return call([&] { eventFor(event)->latest().point.wait(); });
+  return call([&] {
+    runtime::hostWaits(std::array{eventFor(event)->latest().point}, runtime::HostWait::Promised,
+                       thisThread.call);
+  });
 }
 
 HIP_API hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t startHandle, hipEvent_t stopHandle) {
@@ -79,7 +82,7 @@ HIP_API hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t startHand
     const Event::Record start = startEvent->latest();
     const Event::Record stop = stopEvent->latest();
     expect(startEvent->device() == stopEvent->device() && start.time && stop.time, hipErrorInvalidHandle);
-    const bool ready = start.point.reached() && stop.point.reached();
+    const bool ready = runtime::hostPolls(std::array{start.point, stop.point});
     if (ready) *milliseconds = std::chrono::duration<float, std::milli>(*stop.time - *start.time).count();
     return pollResult(ready);
   });

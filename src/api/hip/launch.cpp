@@ -17,6 +17,8 @@ namespace {
 
 using KernelRef = std::shared_ptr<runtime::Kernel>;
 
+constexpr uint32_t kAnyOrderLaunch = 1;  // hipExtAnyOrderLaunch
+
 struct Configuration {
   dim3 workItems{};
   dim3 block{};
@@ -24,6 +26,7 @@ struct Configuration {
   hipStream_t stream = nullptr;
   hipEvent_t start = nullptr;
   hipEvent_t stop = nullptr;
+  uint32_t flags = 0;
 };
 
 // A `<<<>>>` whose arguments are being evaluated. They may launch kernels themselves, so these nest.
@@ -99,7 +102,8 @@ void submit(KernelRef kernel, const Configuration& configuration, std::vector<st
                                         .gridSize = {items.x, items.y, items.z},
                                         .groupSize = {block.x, block.y, block.z},
                                         .dynamicLocalBytes = static_cast<uint32_t>(configuration.sharedBytes),
-                                        .arguments = std::move(arguments)});
+                                        .arguments = std::move(arguments),
+                                        .anyOrder = (configuration.flags & kAnyOrderLaunch) != 0});
   if (stop) stop->record(*stream);
 }
 
@@ -189,13 +193,15 @@ HIP_API hipError_t hipLaunchKernel_spt(const void* hostFunction, dim3 grid, dim3
   });
 }
 
-// The one flag lets the kernel overlap those before it. Running in order is one of the outcomes it allows.
+// The one flag lets the kernel overlap those before it. It runs in order, but is checked as if it did not.
 HIP_API hipError_t hipExtLaunchKernel(const void* hostFunction, dim3 grid, dim3 block, void** arguments,
                                       size_t sharedBytes, hipStream_t stream, hipEvent_t start,
-                                      hipEvent_t stop, int /*flags*/) {
+                                      hipEvent_t stop, int flags) {
   return call([&] {
-    launchRegistered(hostFunction, {workItemsOf(grid, block), block, sharedBytes, stream, start, stop},
-                     arguments);
+    launchRegistered(
+        hostFunction,
+        {workItemsOf(grid, block), block, sharedBytes, stream, start, stop, static_cast<uint32_t>(flags)},
+        arguments);
   });
 }
 
@@ -225,10 +231,11 @@ HIP_CXX_API hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t
                                                 uint32_t itemsZ, uint32_t blockX, uint32_t blockY,
                                                 uint32_t blockZ, size_t sharedBytes, hipStream_t stream,
                                                 void** arguments, void** extra, hipEvent_t start,
-                                                hipEvent_t stop, uint32_t /*flags*/) {
+                                                hipEvent_t stop, uint32_t flags) {
   return wavetank::hip::call([&] {
     wavetank::hip::launchFromModule(
-        function, {{itemsX, itemsY, itemsZ}, {blockX, blockY, blockZ}, sharedBytes, stream, start, stop},
+        function,
+        {{itemsX, itemsY, itemsZ}, {blockX, blockY, blockZ}, sharedBytes, stream, start, stop, flags},
         arguments, extra);
   });
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -54,23 +55,28 @@ hipError_t poolCall(const Body& body, const char* name = __builtin_FUNCTION()) {
       name);
 }
 
-void allocateFrom(Pools& pools, hipMemPool_t handle, void** pointer, size_t size) {
+runtime::AllocationRef allocateFrom(Pools& pools, hipMemPool_t handle, void** pointer, size_t size) {
   expect(pointer != nullptr);
   refuseZeroSize(size);
   const std::shared_ptr<Pool> pool = pools.handles.get(handle);
   *pointer = nullptr;
-  const runtime::AllocationRef allocation = allocate({.size = size, .device = pool->device});
+  runtime::AllocationRef allocation = allocate({.size = size, .device = pool->device});
   pools.poolOfAllocation.emplace(allocation->id, pool);
   pool->usedBytes += size;
   pool->usedHigh = std::max(pool->usedHigh, pool->usedBytes);
   pool->reservedHigh = std::max(pool->reservedHigh, pool->usedBytes);
   *pointer = runtime::pointerTo(allocation->base);
+  return allocation;
 }
 
-bool isPooled(const runtime::Allocation& allocation) {
+// Without a pool, it takes the current one of the stream's device.
+void allocateInStream(void** pointer, size_t size, std::optional<hipMemPool_t> pool, Stream& stream) {
   auto& pools = global<Pools>();
-  const std::lock_guard lock(pools.mutex);
-  return pools.poolOfAllocation.contains(allocation.id);
+  std::unique_lock lock(pools.mutex);
+  runtime::AllocationRef allocation =
+      allocateFrom(pools, pool.value_or(pools.current[stream.context().index()]), pointer, size);
+  lock.unlock();
+  stream.submit(runtime::AllocateCommand{std::move(allocation)});
 }
 
 int* reusePolicy(Pool& pool, hipMemPoolAttr attribute) {
@@ -98,6 +104,12 @@ int deviceAt(const hipMemLocation& location) {
 
 }  // namespace
 
+bool isPooled(const runtime::Allocation& allocation) {
+  auto& pools = global<Pools>();
+  const std::lock_guard lock(pools.mutex);
+  return pools.poolOfAllocation.contains(allocation.id);
+}
+
 void leavePool(const runtime::Allocation& allocation) {
   auto& pools = global<Pools>();
   const std::lock_guard lock(pools.mutex);
@@ -106,17 +118,12 @@ void leavePool(const runtime::Allocation& allocation) {
 }
 
 HIP_API hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t stream) {
-  return poolCall([&](Pools& pools) {
-    allocateFrom(pools, pools.current[streamFor(stream)->context().index()], pointer, size);
-  });
+  return call([&] { allocateInStream(pointer, size, std::nullopt, *streamFor(stream)); });
 }
 
 HIP_API hipError_t hipMallocFromPoolAsync(void** pointer, size_t size, hipMemPool_t pool,
                                           hipStream_t stream) {
-  return poolCall([&](Pools& pools) {
-    streamFor(stream);
-    allocateFrom(pools, pool, pointer, size);
-  });
+  return call([&] { allocateInStream(pointer, size, pool, *streamFor(stream)); });
 }
 
 // The bytes count as free at once, as they do for a real pool, but their pages last until the stream's turn.
@@ -125,7 +132,7 @@ HIP_API hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
     const StreamRef stream = streamFor(handle);
     runtime::AllocationRef allocation = allocationToFree(pointer);
     if (!isPooled(*allocation)) return freeWhenIdle(*allocation);
-    expect(retire(*allocation));
+    expect(retire(*allocation, runtime::Memory::When::InStreamOrder));
     stream->submit(runtime::ReleaseCommand{std::move(allocation)});
   });
 }

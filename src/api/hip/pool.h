@@ -5,6 +5,8 @@
 
 namespace wavetank::hip {
 
+bool isPooled(const runtime::Allocation& allocation);
+
 // Credits the pool that a freed allocation came from, if any.
 void leavePool(const runtime::Allocation& allocation);
 

@@ -1,6 +1,7 @@
 #include "api/hip/stream.h"
 
 #include <map>
+#include <optional>
 #include <thread>
 #include <utility>
 
@@ -22,29 +23,105 @@ StreamRef perThreadStream(Context& context) {
   return stream;
 }
 
+std::string nameFor(Stream::Kind kind) {
+  static std::atomic<uint64_t> made = 0;
+  if (kind == Stream::Kind::Null) return "the null stream";
+  return "stream " + std::to_string(++made) + (kind == Stream::Kind::NonBlocking ? " (non-blocking)" : "");
+}
+
+check::QueueInfo::Kind queueKindOf(Stream::Kind kind) {
+  switch (kind) {
+    case Stream::Kind::Null: return check::QueueInfo::Kind::Default;
+    case Stream::Kind::Blocking: return check::QueueInfo::Kind::Blocking;
+    case Stream::Kind::NonBlocking: break;
+  }
+  return check::QueueInfo::Kind::Independent;
+}
+
+// Releases differ on whether a blocking call waits when only device memory is involved, so that is no
+// promise. Every form waits for pageable memory.
+std::optional<runtime::HostWait> waitOf(const runtime::Action& action, Stream::Wait form) {
+  const auto* copy = std::get_if<runtime::CopyCommand>(&action);
+  const runtime::Region& to = copy ? copy->to : std::get<runtime::FillCommand>(action).to;
+  const runtime::Region& from = copy ? copy->from : to;
+  const bool blocks = form == Stream::Wait::Yes;
+  if (!to.allocation || !from.allocation)
+    return blocks ? runtime::HostWait::Promised : runtime::HostWait::SideEffect;
+  if (!blocks) return std::nullopt;
+  const bool staysOnDevices = to.allocation->kind == runtime::MemoryKind::Device &&
+                              from.allocation->kind == runtime::MemoryKind::Device;
+  return staysOnDevices ? runtime::HostWait::Unpromised : runtime::HostWait::Promised;
+}
+
 }  // namespace
 
+runtime::Command commandOfThisCall(runtime::Action action) {
+  return {.call = thisThread.call, .action = std::move(action), .trace = runtime::traceOfCall()};
+}
+
 Stream::Stream(Context& context, Settings settings)
-    : context_(context), settings_(std::move(settings)), queue_(context.device().createQueue()) {}
+    : context_(context),
+      settings_(std::move(settings)),
+      queue_(context.device().createQueue()),
+      name_(nameFor(settings_.kind)),
+      branches_(queue_, name_) {
+  queue_->describeAs({name_, queueKindOf(settings_.kind), context.index()});
+}
 
 runtime::Point Stream::submit(runtime::Action action, runtime::Point after) {
-  runtime::Command command{thisThread.call, std::move(action)};
+  // No finding names a marker, so it is spared the unwinding.
+  runtime::Command command = std::holds_alternative<runtime::MarkerCommand>(action)
+                                 ? runtime::Command{thisThread.call, std::move(action)}
+                                 : commandOfThisCall(std::move(action));
   if (after.queue) command.after.push_back(std::move(after));
+  if (const std::shared_ptr<Recorder> taker = recorder()) {
+    taker->record(*this, std::move(command), false);
+    return {};
+  }
+  return enqueue(std::move(command));
+}
+
+runtime::Point Stream::enqueue(runtime::Command command) {
   queue_->throttle();
   const auto lock = addImplicitOrder(command);
   return queue_->submit(std::move(command));
 }
 
 void Stream::transfer(runtime::Action action, Wait wait) {
-  if (wait == Wait::No) {
-    submit(std::move(action));
-    return;
+  runtime::Command command = commandOfThisCall(std::move(action));
+  if (const std::shared_ptr<Recorder> taker = recorder())
+    return taker->record(*this, std::move(command), wait == Wait::Yes);
+  const std::optional<runtime::HostWait> hostWait = waitOf(command.action, wait);
+  runtime::Point end;
+  if (!hostWait || queue_->isScheduled()) {
+    end = enqueue(std::move(command));
+  } else {
+    auto lock = addImplicitOrder(command);
+    const runtime::Queue::Entry entry = queue_->takePlace(std::move(command));
+    lock = {};
+    queue_->runReserved(entry);
+    end = queue_->pointOf(entry);
   }
-  runtime::Command command{thisThread.call, std::move(action)};
-  auto lock = addImplicitOrder(command);
-  const runtime::Point place = queue_->reserve();
-  lock = {};
-  queue_->runReserved(place, command);
+  if (hostWait) runtime::hostWaits({&end, 1}, *hostWait, thisThread.call);
+}
+
+void Stream::launch(std::span<const Step> steps) {
+  runtime::Command fork{thisThread.call, runtime::MarkerCommand{}};
+  queue_->throttle();
+  const auto lock = addImplicitOrder(fork);
+  branches_.run(steps, queue_->submit(std::move(fork)));
+}
+
+void Stream::setRecorder(std::shared_ptr<Recorder> recorder) {
+  const std::lock_guard lock(recorderMutex_);
+  isRecorded_ = recorder != nullptr;
+  recorder_.swap(recorder);
+}
+
+std::shared_ptr<Recorder> Stream::recorder() const {
+  if (!isRecorded_) return nullptr;
+  const std::lock_guard lock(recorderMutex_);
+  return recorder_;
 }
 
 // The command must take its place in the queue before the returned lock is released.
@@ -74,31 +151,40 @@ std::unique_lock<std::mutex> Stream::addImplicitOrder(runtime::Command& command)
 // Keeps the list short in programs that never use the null stream.
 void Stream::forgetIdleStreams() {
   std::vector<StreamRef>& streams = context_.implicitOrder().usedSinceNull;
-  for (const StreamRef& stream : streams) stream->usedSinceNull_ = !stream->queue_->isIdle();
+  for (const StreamRef& stream : streams) stream->usedSinceNull_ = !runtime::isSettled(stream->queue_->end());
   std::erase_if(streams, [](const StreamRef& stream) { return !stream->usedSinceNull_; });
   streams.reserve(2 * streams.size());
 }
 
-// As in HIP 5.2, a wait or a query covers all that a new command would have to wait for.
-std::vector<runtime::Point> Stream::unfinishedWork() {
+std::vector<runtime::Point> Stream::promisedWork() {
   std::vector<runtime::Point> points;
-  const auto add = [&](const Stream& stream) {
-    if (!stream.queue_->isIdle()) points.push_back(stream.queue_->end());
-  };
-  add(*this);
-  if (settings_.kind == Kind::Blocking) add(*context_.nullStream());
-  if (settings_.kind == Kind::Null) {
-    const std::lock_guard lock(context_.implicitOrder().mutex);
-    forgetIdleStreams();
-    for (const StreamRef& stream : context_.implicitOrder().usedSinceNull) add(*stream);
-  }
+  if (runtime::Point end = queue_->end(); !runtime::isSettled(end)) points.push_back(std::move(end));
+  if (settings_.kind != Kind::Null) return points;
+  const std::lock_guard lock(context_.implicitOrder().mutex);
+  forgetIdleStreams();
+  for (const StreamRef& stream : context_.implicitOrder().usedSinceNull)
+    points.push_back(stream->queue_->end());
   return points;
 }
 
-bool Stream::isIdle() { return unfinishedWork().empty(); }
+// In HIP 5.2, but not in later releases, a wait or a query on a blocking stream covers the null stream too.
+std::vector<runtime::Point> Stream::unpromisedWork() {
+  runtime::Queue& null = *context_.nullStream()->queue_;
+  if (settings_.kind != Kind::Blocking || null.isIdle() || !runtime::isMade(runtime::HostWait::Unpromised))
+    return {};
+  return {null.end()};
+}
+
+bool Stream::isIdle() { return unpromisedWork().empty() && runtime::hostPolls(promisedWork()); }
 
 void Stream::synchronize() {
-  for (const runtime::Point& point : unfinishedWork()) point.wait();
+  const std::vector<runtime::Point> unpromised = unpromisedWork();
+  runtime::hostWaits(promisedWork(), runtime::HostWait::Promised, thisThread.call);
+  runtime::hostWaits(unpromised, runtime::HostWait::Unpromised, thisThread.call);
+}
+
+void Stream::finishOwnWork(runtime::HostWait wait) {
+  runtime::hostWaits(std::array{queue_->end()}, wait, thisThread.call);
 }
 
 StreamRef streamFor(hipStream_t handle) {
@@ -117,7 +203,9 @@ hipStream_t createStream(Stream::Settings settings) {
   return global<Streams>().add(std::make_shared<Stream>(currentContext(), std::move(settings)));
 }
 
-void destroyStream(hipStream_t handle) { global<Streams>().remove(handle)->finishOwnWork(); }
+void destroyStream(hipStream_t handle) {
+  global<Streams>().remove(handle)->finishOwnWork(runtime::HostWait::Unpromised);
+}
 
 void destroyStreamsOf(const Context& context) {
   global<Streams>().removeIf([&](const Stream& stream) { return &stream.context() == &context; });

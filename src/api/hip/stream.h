@@ -1,6 +1,7 @@
 // HIP's streams: the core's queues, with the null stream's rules on top.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -8,7 +9,9 @@
 #include <vector>
 
 #include "api/hip/abi.h"
+#include "api/hip/branches.h"
 #include "runtime/command.h"
+#include "runtime/host_wait.h"
 #include "runtime/queue.h"
 
 namespace wavetank::hip {
@@ -29,12 +32,6 @@ class Recorder {
   virtual ~Recorder() = default;
   // `blocks` is set if the call would have waited for the command. It may fail the call.
   virtual void record(Stream& stream, runtime::Command command, bool blocks) = 0;
-};
-
-// A node of a graph that is to be run.
-struct Step {
-  runtime::Command command;     // its own `after` is empty
-  std::vector<uint32_t> after;  // indices of earlier steps
 };
 
 // The action, with the name and the trace of the running call.
@@ -59,7 +56,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   runtime::Point submit(runtime::Action action, runtime::Point after = {});
 
-  // For copies and fills.
+  // For copies and fills. `wait` is the form of the call; the kinds of memory decide what it comes to.
   void transfer(runtime::Action action, Wait wait);
 
   // One operation of the stream, inside which only the steps' own edges give an order.
@@ -71,16 +68,24 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   bool isIdle();
   void synchronize();
-  void finishOwnWork() { queue_->end().wait(); }
+  void finishOwnWork(runtime::HostWait wait = runtime::HostWait::Promised);
 
  private:
   std::unique_lock<std::mutex> addImplicitOrder(runtime::Command& command);
   void forgetIdleStreams();
-  std::vector<runtime::Point> unfinishedWork();
+  std::vector<runtime::Point> promisedWork();
+  std::vector<runtime::Point> unpromisedWork();
+  runtime::Point enqueue(runtime::Command command);
 
   Context& context_;
   const Settings settings_;
   const std::shared_ptr<runtime::Queue> queue_;
+  const std::string name_;
+  Branches branches_;
+
+  std::atomic<bool> isRecorded_ = false;
+  mutable std::mutex recorderMutex_;
+  std::shared_ptr<Recorder> recorder_;
 
   // Guarded by the ImplicitOrder.
   uint64_t nullCommandsSeen_ = 0;

@@ -121,8 +121,9 @@ void Judge::touched(const WorkRef& work, const Footprint& footprint, bool mayGai
 
 void Judge::gainFromWriters(Work& work, const Touch& touch, const Manner& manner, Past& syncPast) {
   // The host may have set the flag, after whatever it had waited for by then.
-  if (touch.block->root().kind != BlockKind::Device && touch.block->root().kind != BlockKind::Variable &&
-      manner.onlyReads)
+  const BlockKind kind = touch.block->root().kind;
+  if (manner.onlyReads &&
+      (kind == BlockKind::Pinned || kind == BlockKind::Managed || kind == BlockKind::Registered))
     for (Past* past : {&work.past, &syncPast})
       for (Clock& clock : *past) clock.joinHost(host_.time());
 

@@ -1,0 +1,96 @@
+#include "runtime/progress.h"
+
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string>
+
+#include "runtime/queue.h"
+#include "runtime/runtime.h"
+#include "runtime/scheduler.h"
+
+namespace wavetank::runtime {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kBetweenLooks = 10ms;
+constexpr auto kStillness = 200ms;
+constexpr auto kStillnessWithThreads = 10s;
+
+std::atomic<uint32_t> blockedThreads = 0;
+std::atomic<uint64_t> changes = 1;  // whenever a stuck command moves
+
+// A number that changes whenever a command is submitted or finishes. Nothing if one could still act.
+std::optional<uint64_t> standstill() {
+  if (blockedThreads == 0) return std::nullopt;
+  if (const Scheduler* scheduler = Scheduler::get(); scheduler && scheduler->hasReadyWork())
+    return std::nullopt;
+  uint64_t state = changes;
+  Runtime& runtime = Runtime::get();
+  for (uint32_t device = 0; device < runtime.deviceCount(); ++device) {
+    for (const Point& end : runtime.device(device).unfinishedWork()) {
+      if (end.queue->canAct()) return std::nullopt;
+      state = state * 31 + end.count + end.queue->finished();
+    }
+  }
+  return state;
+}
+
+struct ProgramThreads {
+  uint32_t count = 0;
+  bool anyIsRunning = false;
+};
+
+ProgramThreads programThreads() {
+  ProgramThreads threads;
+  std::error_code ignored;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
+    std::string status;  // "id (name) state ..."
+    std::getline(std::ifstream(task.path() / "stat"), status);
+    const size_t state = status.rfind(") ");
+    if (state == std::string::npos || status.find("(wavetank-") != std::string::npos) continue;
+    ++threads.count;
+    threads.anyIsRunning |= status[state + 2] == 'R' || status[state + 2] == 'D';
+  }
+  return threads;
+}
+
+}  // namespace
+
+Progress* Progress::here() {
+  Queue* queue = Queue::runningHere();
+  return queue ? &queue->progress() : nullptr;
+}
+
+void Progress::mayBeWaiting() {
+  if (Scheduler* scheduler = Scheduler::get()) scheduler->noteWaiting(queue_);
+}
+
+bool Progress::isHopeless() {
+  isStuck_ = true;
+  mayBeWaiting();
+  const std::lock_guard lock(mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  if (now < nextLook_) return false;
+  nextLook_ = now + kBetweenLooks;
+
+  const std::optional<uint64_t> state = standstill();
+  if (!state || *state != stateSeen_) stillSince_ = now;
+  stateSeen_ = state.value_or(0);
+  if (now - stillSince_ < kStillness) return false;
+  const ProgramThreads threads = programThreads();
+  if (threads.anyIsRunning) stillSince_ = now;
+  const bool allAreBlocked = threads.count != 0 && threads.count <= blockedThreads;
+  return now - stillSince_ >= (allAreBlocked ? kStillness : kStillnessWithThreads);
+}
+
+void Progress::moved() {
+  if (isStuck_.load(std::memory_order_relaxed) && isStuck_.exchange(false)) ++changes;
+}
+
+BlockedHost::BlockedHost() { ++blockedThreads; }
+
+BlockedHost::~BlockedHost() { --blockedThreads; }
+
+}  // namespace wavetank::runtime
