@@ -5,14 +5,17 @@
 #include <algorithm>
 #include <cstring>
 
+#include "check/kernel/monitor.h"
 #include "engine/engine.h"
 #include "runtime/align.h"
 #include "runtime/device.h"
 #include "runtime/fault.h"
 #include "runtime/findings.h"
+#include "runtime/host_memory.h"
 #include "runtime/hostcall.h"
 #include "runtime/kernel.h"
 #include "runtime/module.h"
+#include "runtime/progress.h"
 #include "runtime/runtime.h"
 #include "runtime/stats.h"
 
@@ -47,13 +50,16 @@ struct alignas(64) QueueDescriptor {
 };
 constexpr QueueDescriptor kQueueDescriptor;
 
-// Zeroed, aligned, and with room for the compiler's widened loads past the last argument.
+// For the compiler's widened loads past the last argument.
+constexpr size_t kArgumentSlack = 64;
+
+// Zeroed and aligned.
 std::byte* argumentBuffer(size_t bytes) {
   struct alignas(256) Line {
     std::array<std::byte, 256> bytes;
   };
   thread_local std::vector<Line> lines;
-  lines.assign(divideUp(bytes, sizeof(Line)) + 1, Line{});
+  lines.assign(divideUp(bytes + kArgumentSlack, sizeof(Line)), Line{});
   return reinterpret_cast<std::byte*>(lines.data());
 }
 
@@ -110,9 +116,38 @@ DispatchPacket makePacket(const engine::Launch& launch, const isa::Kernel& kerne
   return packet;
 }
 
+check::LaunchInfo describe(const engine::Launch& launch, const LaunchCommand& command,
+                           report::TraceRef launchedAt) {
+  Progress* progress = Progress::here();
+  return {.kernel = command.kernel->displayName(),
+          .code = {command.kernel, &command.kernel->module().object()},
+          .launchedAt = launchedAt,
+          .gridSize = launch.gridSize,
+          .groupSize = launch.groupSize,
+          .localBytes = launch.localBytes,
+          .privateBytes = launch.privateBytes,
+          .imageBase = launch.imageBase,
+          .isHopeless = [progress] { return progress != nullptr && progress->isHopeless(); },
+          .moved =
+              [progress] {
+                if (progress != nullptr) progress->moved();
+              }};
+}
+
+check::LaunchMonitor::Reach reachOf(const engine::Launch& launch, const Kernel& kernel) {
+  const auto range = [](uintptr_t start, size_t bytes) { return check::Range{start, start + bytes}; };
+  return {
+      {range(launch.arguments, kernel.argumentBytes() + kArgumentSlack),
+       range(launch.dispatchPacket, sizeof(DispatchPacket)), range(launch.queue, sizeof(QueueDescriptor))},
+      [](uintptr_t address, size_t bytes) {
+        return Runtime::get().xnack() && isAccessible(address, bytes, Access::Read);
+      }};
+}
+
 }  // namespace
 
-void dispatch(const LaunchCommand& command, Device& device, uint64_t dispatchId) {
+check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t dispatchId,
+                          report::TraceRef launchedAt) {
   Kernel& kernel = *command.kernel;
   if (kernel.usesPrintfBuffer())
     stopUnsupported(fmt::format("the kernel {} uses buffered printf; rebuild it with -mprintf-kind=hostcall",
@@ -132,11 +167,18 @@ void dispatch(const LaunchCommand& command, Device& device, uint64_t dispatchId)
   const DispatchPacket packet = makePacket(launch, kernel.info());
   launch.dispatchPacket = addressOf(&packet);
 
+  std::optional<check::LaunchMonitor> monitor;
+  if (Runtime::get().memory().isChecked())
+    launch.observer = &monitor.emplace(describe(launch, command, launchedAt), reachOf(launch, kernel));
+
   Stats* stats = Runtime::get().stats();
   const auto start = stats ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point{};
   const engine::Outcome outcome = kernel.executable().run(launch);
+  // Before a fault stops the program, since some findings come out only now.
+  check::Footprint footprint = monitor ? monitor->finish() : check::Footprint();
   if (outcome.fault) stopAtFault(*outcome.fault, kernel, launch);
   if (stats) stats->record(kernel.info().name, outcome, std::chrono::steady_clock::now() - start);
+  return footprint;
 }
 
 }  // namespace wavetank::runtime

@@ -31,7 +31,7 @@ struct Executor {
   report::TraceRef trace;
   check::Footprint& footprint;
 
-  void operator()(const LaunchCommand& launch) const { dispatch(launch, device, number); }
+  void operator()(const LaunchCommand& launch) const { footprint = dispatch(launch, device, number, trace); }
   void operator()(const CopyCommand& command) const { copy(command, Runtime::get().threads()); }
   void operator()(const FillCommand& command) const { fill(command, Runtime::get().threads()); }
   void operator()(const AllocateCommand& /*allocate*/) const {}

@@ -6,6 +6,7 @@
 #include <array>
 #include <string_view>
 
+#include "check/kernel/instrument.h"
 #include "engine/engine.h"
 #include "lift/lift.h"
 #include "runtime/module.h"
@@ -72,11 +73,16 @@ Kernel::Kernel(Module& module, const isa::Kernel& info) : module_(module), info_
 
 Kernel::~Kernel() = default;
 
-std::string Kernel::displayName() const { return demangle(info_.name); }
+const std::string& Kernel::displayName() const {
+  std::call_once(demangled_, [this] { displayName_ = demangle(info_.name); });
+  return displayName_;
+}
 
 engine::Kernel& Kernel::executable() {
   std::call_once(loaded_, [this] {
-    executable_ = Runtime::get().engine().load(displayName(), lift::makeProgram(module_.object(), info_));
+    std::unique_ptr<ir::Program> program = lift::makeProgram(module_.object(), info_);
+    if (Runtime::get().memory().isChecked()) program = check::instrumented(std::move(program));
+    executable_ = Runtime::get().engine().load(displayName(), std::move(program));
   });
   return *executable_;
 }

@@ -54,7 +54,7 @@ class WAVETANK_EXPORT Kernel {
 
   Module& module() const { return module_; }
   const isa::Kernel& info() const { return info_; }
-  std::string displayName() const;  // demangled
+  const std::string& displayName() const;  // demangled
   uint32_t maxGroupSize() const { return maxGroupSize_; }
 
   // The arguments that the program passes, and the bytes that they span.
@@ -80,6 +80,8 @@ class WAVETANK_EXPORT Kernel {
   uint32_t argumentBytes_ = 0;
   bool usesPrintfBuffer_ = false;
 
+  mutable std::once_flag demangled_;
+  mutable std::string displayName_;
   std::once_flag loaded_;
   std::unique_ptr<engine::Kernel> executable_;
 };
