@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csetjmp>
 #include <csignal>
 #include <mutex>
@@ -27,6 +28,8 @@ using Handler = void (*)(int, siginfo_t*, void*);
 std::array<struct sigaction, kInstallations> displacedSegv;
 std::array<struct sigaction, kInstallations> displacedBus;
 
+std::atomic<FaultFilter> faultFilter = nullptr;
+
 void passOn(const struct sigaction& action, int number, siginfo_t* info, void* context) {
   if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
     sigaction(number, &action, nullptr);
@@ -46,7 +49,10 @@ void passOn(const struct sigaction& action, int number, siginfo_t* info, void* c
 
 template <size_t installation>
 void onFault(int number, siginfo_t* info, void* context) {
-  if (catcher == nullptr || !*catcher->armed || info->si_code <= 0) {
+  const bool isHost = catcher == nullptr || !*catcher->armed;
+  const FaultFilter filter = faultFilter;
+  if (filter != nullptr && filter(*info, *static_cast<ucontext_t*>(context), isHost)) return;
+  if (isHost || info->si_code <= 0) {
     passOn((number == SIGSEGV ? displacedSegv : displacedBus)[installation], number, info, context);
     return;
   }
@@ -85,6 +91,8 @@ void install(int number, std::array<struct sigaction, kInstallations>& displaced
 }
 
 }  // namespace
+
+void setFaultFilter(FaultFilter filter) { faultFilter = filter; }
 
 void installFaultHandlers() {
   struct sigaction present{};

@@ -1,6 +1,7 @@
 // Turns a wave's bad access into a return value. Any other crash goes to the program's own handler.
 #pragma once
 
+#include <csignal>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -11,6 +12,10 @@ namespace wavetank::engine {
 
 // Puts our handlers in front, again if the program has set its own since.
 void installFaultHandlers();
+
+// Sees each fault first, and returns true if it has dealt with it. `isHost` is false inside a wave.
+using FaultFilter = bool (*)(const siginfo_t& info, ucontext_t& context, bool isHost);
+void setFaultFilter(FaultFilter filter);
 
 // Runs `work`. While `armed` is set, a fault abandons it without unwinding, so it must then hold nothing.
 std::optional<Fault> catchFaults(const volatile bool& armed, const std::function<void()>& work);

@@ -12,7 +12,6 @@
 namespace wavetank::runtime {
 namespace {
 
-constexpr size_t kGap = kHugePageSize;
 constexpr size_t kSmallestArena = size_t{32} << 20;
 constexpr size_t kSharedSlab = size_t{16} << 20;
 // Used once mappings are scarce: an arena has room for only a few thousand of these.

@@ -17,6 +17,8 @@ class Arena {
   static constexpr size_t kLargeBlock = size_t{64} << 10;
   // Unused bytes that follow each block of a shared slab.
   static constexpr size_t kRedZone = 256;
+  // Unmapped bytes between slabs, at least.
+  static constexpr size_t kGap = size_t{2} << 20;
 
   struct Settings {
     size_t bytes = size_t{8} << 40;  // less is reserved where the system refuses this much

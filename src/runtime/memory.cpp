@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "check/heap.h"
+#include "check/host/host_watch.h"
 #include "runtime/align.h"
 #include "runtime/host_memory.h"
 #include "support/demangle.h"
@@ -53,6 +54,10 @@ check::BlockKind blockKind(const Allocation& allocation) {
   return check::BlockKind::Registered;
 }
 
+check::HostWatch* watchOf(const Allocation& allocation) {
+  return allocation.block && allocation.kind != MemoryKind::Device ? check::HostWatch::get() : nullptr;
+}
+
 std::string position(const Allocation& allocation, uintptr_t address) {
   if (address < allocation.base) return fmt::format("{} bytes before", allocation.base - address);
   const uint64_t offset = address - allocation.base;
@@ -92,10 +97,12 @@ void Memory::record(Allocation& allocation, report::TraceRef caller) const {
       .startsWritten = kind != check::BlockKind::Device,
       .margin = kind == check::BlockKind::Registered && !xnack_ ? kRegisteredMargin : 0,
   });
+  if (check::HostWatch* watch = watchOf(allocation)) watch->add(*allocation.block);
 }
 
 void Memory::retire(const Allocation& allocation) const {
   if (!allocation.block) return;
+  if (check::HostWatch* watch = watchOf(allocation)) watch->remove(*allocation.block);
   if (allocation.kind == MemoryKind::Registered && xnack_)
     return check::Heap::get().forget(*allocation.block);
   check::Heap::get().retire(*allocation.block, nullptr);

@@ -88,6 +88,7 @@ class WAVETANK_EXPORT Memory {
   bool free(const Allocation& allocation, When when = When::Now);
   void retire(const Allocation& allocation) const;
 
+  const Arena& hostArena() const { return hostArena_; }
   bool isChecked() const { return checked_; }
 
   // The live allocation that holds the address, or null.

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "engine/engine.h"
+#include "runtime/memory_checks.h"
 #include "runtime/shutdown.h"
 #include "runtime/stats.h"
 #include "support/error.h"
@@ -57,6 +58,7 @@ Runtime::Runtime(const Options& options)
                .xnack = options.xnack}) {
   for (uint32_t index = 0; index < kDevices; ++index)
     devices_.push_back(std::make_unique<Device>(index, gpu_, memory_));
+  if (options.check) startMemoryChecks(memory_);
   if (options.stats) stats_ = std::make_unique<Stats>();
 }
 

@@ -99,6 +99,8 @@ void retirePoolBlock(uintptr_t base) {
            "give each block back once, by the pointer that the allocator gave");
 }
 
+bool isInPool(uintptr_t address) { return positionOf(address).pool != nullptr; }
+
 void abandonPool(uintptr_t address) {
   if (const BlockRef pool = positionOf(address).pool) dissolve(*pool);
 }

@@ -12,6 +12,7 @@ void retirePool(uintptr_t base);
 void declarePoolBlock(uintptr_t base, size_t size);
 void retirePoolBlock(uintptr_t base);
 
+bool isInPool(uintptr_t address);
 // Stops checking the pool that holds the address.
 void abandonPool(uintptr_t address);
 

@@ -1,0 +1,119 @@
+#include "check/host/imports.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "check/host/ranges.h"
+
+namespace wavetank::check {
+namespace {
+
+// Guarded by the loader's lock, which `dl_iterate_phdr` holds.
+uint64_t loadsCovered = 0;
+
+class LoadedObject {
+ public:
+  explicit LoadedObject(const dl_phdr_info& info) : base_(info.dlpi_addr) {
+    for (const Elf64_Phdr& segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
+      const Range range{base_ + segment.p_vaddr, base_ + segment.p_vaddr + segment.p_memsz};
+      if (segment.p_type == PT_DYNAMIC) dynamic_ = reinterpret_cast<Elf64_Dyn*>(range.start);
+      if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0) writable_.push_back(range);
+      if (segment.p_type == PT_GNU_RELRO) sealed_ = {pagesOf(range).start, range.end / kHostPage * kHostPage};
+    }
+  }
+
+  bool isExempt() const {
+    return !dynamic_ || isWritable(reinterpret_cast<uintptr_t>(&loadsCovered)) || writable_.empty();
+  }
+
+  // Another thread's `dlopen` lists an object before it has relocated it.
+  bool isRelocated() const {
+    dl_find_object found{};
+    return _dl_find_object(dynamic_, &found) == 0;
+  }
+
+  void replace(std::span<const Replacement> replacements) const {
+    const auto* symbols = table<Elf64_Sym>(DT_SYMTAB);
+    const auto* names = table<char>(DT_STRTAB);
+    for (const auto& [start, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
+      for (const Elf64_Rela& entry : std::span(table<Elf64_Rela>(start), value(size) / sizeof(Elf64_Rela))) {
+        const auto type = ELF64_R_TYPE(entry.r_info);
+        if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
+        const Elf64_Sym& symbol = symbols[ELF64_R_SYM(entry.r_info)];
+        if (symbol.st_shndx != SHN_UNDEF) continue;
+        const auto found =
+            std::ranges::find(replacements, std::string_view(names + symbol.st_name), &Replacement::name);
+        if (found != replacements.end()) store(base_ + entry.r_offset, found->function);
+      }
+    }
+  }
+
+ private:
+  uint64_t value(int64_t tag) const {
+    for (const Elf64_Dyn* entry = dynamic_; entry->d_tag != DT_NULL; ++entry)
+      if (entry->d_tag == tag) return entry->d_un.d_val;
+    return 0;
+  }
+
+  // The loader adds the base to these, unless the dynamic section is read-only.
+  template <class Entry>
+  const Entry* table(int64_t tag) const {
+    const uintptr_t address = value(tag);
+    return reinterpret_cast<const Entry*>(address < base_ ? base_ + address : address);
+  }
+
+  bool isWritable(uintptr_t address) const {
+    return std::ranges::any_of(writable_,
+                               [&](Range range) { return address >= range.start && address < range.end; });
+  }
+
+  void store(uintptr_t address, void* function) const {
+    const std::atomic_ref slot(*reinterpret_cast<void**>(address));
+    if (slot == function || !isWritable(address)) return;
+    const bool isSealed = address >= sealed_.start && address < sealed_.end;
+    void* page = reinterpret_cast<void*>(address / kHostPage * kHostPage);
+    if (isSealed && mprotect(page, kHostPage, PROT_READ | PROT_WRITE) != 0) return;
+    slot = function;
+    if (isSealed) mprotect(page, kHostPage, PROT_READ);
+  }
+
+  uintptr_t base_;
+  Elf64_Dyn* dynamic_ = nullptr;
+  std::vector<Range> writable_;
+  Range sealed_;  // made read-only after relocation
+};
+
+struct Pass {
+  std::span<const Replacement> replacements;
+  bool hasBegun = false;
+};
+
+int visit(dl_phdr_info* info, size_t /*size*/, void* data) {
+  Pass& pass = *static_cast<Pass*>(data);
+  if (!pass.hasBegun) {
+    if (loadsCovered == info->dlpi_adds) return 1;
+    loadsCovered = info->dlpi_adds;
+    pass.hasBegun = true;
+  }
+  const LoadedObject object(*info);
+  if (object.isExempt()) return 0;
+  if (object.isRelocated()) {
+    object.replace(pass.replacements);
+  } else {
+    loadsCovered = 0;
+  }
+  return 0;
+}
+
+}  // namespace
+
+void replaceImports(std::span<const Replacement> replacements) {
+  Pass pass{replacements};
+  dl_iterate_phdr(visit, &pass);
+}
+
+}  // namespace wavetank::check
