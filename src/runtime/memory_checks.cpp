@@ -9,6 +9,7 @@
 #include "engine/faults.h"
 #include "report/sink.h"
 #include "runtime/align.h"
+#include "runtime/ordering.h"
 #include "runtime/queue.h"
 #include "runtime/runtime.h"
 
@@ -72,6 +73,16 @@ void startMemoryChecks(const Memory& memory) {
                                .slabGap = Arena::kGap,
                                .installHandlers = engine::installFaultHandlers}));
 }
+
+HostWatchScope::HostWatchScope(const Command& command) {
+  check::HostWatch* watch = check::HostWatch::get();
+  if (!watch) return;
+  watch->prepare();
+  footprint_ = footprintOf(command);
+  check::HostWatch::expect(&footprint_);
+}
+
+HostWatchScope::~HostWatchScope() { check::HostWatch::expect(nullptr); }
 
 void finishMemoryChecks(const Memory& memory) {
   if (check::HostWatch* watch = check::HostWatch::get()) watch->finish();

@@ -1,11 +1,26 @@
-// Connects the checks of host memory, pools and leaks to the runtime. Only for `check`.
+// Connects the checks of host memory, pools and leaks to the runtime.
 #pragma once
+
+#include "check/footprint.h"
 
 namespace wavetank::runtime {
 
 class Memory;
+struct Command;
 
 void startMemoryChecks(const Memory& memory);
+
+// Goes round the submission of a command to check::Order, so that a copy or fill closes only its own pages.
+class HostWatchScope {
+ public:
+  explicit HostWatchScope(const Command& command);
+  ~HostWatchScope();
+  HostWatchScope(const HostWatchScope&) = delete;
+  HostWatchScope& operator=(const HostWatchScope&) = delete;
+
+ private:
+  check::Footprint footprint_;
+};
 
 // At exit, after the program's static destructors and its last commands.
 void finishMemoryChecks(const Memory& memory);

@@ -9,6 +9,7 @@
 #include "runtime/device.h"
 #include "runtime/execute.h"
 #include "runtime/futex.h"
+#include "runtime/memory_checks.h"
 #include "runtime/ordering.h"
 #include "runtime/scheduler.h"
 #include "support/error.h"
@@ -75,6 +76,7 @@ void Queue::record(Entry& entry) {
   std::vector<check::WorkRef> after;
   for (const Point& point : entry.command.after)
     if (point.work) after.push_back(point.work);
+  const HostWatchScope watched(entry.command);
   lastWork_ = order().submit(infoOf(entry.command), track_, std::move(lastWork_), std::move(after));
   entry.work = lastWork_;
 }

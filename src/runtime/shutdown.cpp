@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "runtime/findings.h"
+#include "runtime/memory_checks.h"
 #include "runtime/queue.h"
 #include "runtime/runtime.h"
 #include "runtime/stats.h"
@@ -40,6 +41,7 @@ void letWorkFinish() {
 // Runs after the destructors of the program and of every library that uses this one.
 [[gnu::destructor]] void finishRun() {
   letWorkFinish();
+  if (Runtime* runtime = ownRuntime()) finishMemoryChecks(runtime->memory());
   if (Runtime* runtime = ownRuntime(); runtime && runtime->stats()) printMessage(runtime->stats()->table());
   applyExitStatus();
 }

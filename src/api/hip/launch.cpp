@@ -1,4 +1,6 @@
 // Entry points: kernel launches.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 #include <span>
@@ -61,11 +63,28 @@ void validate(const runtime::Kernel& kernel, const Configuration& configuration)
   const auto [x, y, z] = configuration.block;
   const dim3 items = configuration.workItems;
   const runtime::GpuModel& model = gpu();
-  expect(std::min({x, y, z, items.x, items.y, items.z}) != 0, kRules.emptyLaunch);
-  expect(std::max({x, y, z}) <= model.maxGroupSize && x * y * z <= model.maxGroupSize, kRules.blockTooLarge);
-  expect(x * y * z <= kernel.maxGroupSize(), hipErrorLaunchFailure);
-  expect(configuration.sharedBytes <= model.localBytes &&
-         configuration.sharedBytes + kernel.info().descriptor.groupSegmentSize <= model.localBytes);
+  const auto refuse = [&](hipError_t status, const std::string& flaw, std::string_view hint) {
+    reject(status, kernel.displayName() + " is launched with " + flaw, hint);
+  };
+  const auto tooManyThreads = [&](uint32_t limit) {
+    return fmt::format("blocks of {}x{}x{} threads, where {} is the most", configuration.block.x,
+                       configuration.block.y, configuration.block.z, limit);
+  };
+  if (std::min({x, y, z, items.x, items.y, items.z}) == 0)
+    refuse(kRules.emptyLaunch, "a 0 in its grid or block", "skip the launch when there is nothing to do");
+  if (std::max({x, y, z}) > model.maxGroupSize || x * y * z > model.maxGroupSize)
+    refuse(kRules.blockTooLarge, tooManyThreads(model.maxGroupSize),
+           "the grid comes first, and then the block");
+  if (x * y * z > kernel.maxGroupSize())
+    refuse(hipErrorLaunchFailure, tooManyThreads(kernel.maxGroupSize()),
+           "use smaller blocks, or raise the kernel's __launch_bounds__");
+  const uint32_t fixedBytes = kernel.info().descriptor.groupSegmentSize;
+  if (configuration.sharedBytes > model.localBytes ||
+      configuration.sharedBytes + fixedBytes > model.localBytes)
+    refuse(hipErrorInvalidValue,
+           fmt::format("{} bytes of dynamic and {} of static shared memory", configuration.sharedBytes,
+                       fixedBytes),
+           fmt::format("a block of this GPU has {} bytes in all", model.localBytes));
 }
 
 // From a pointer to each argument.
