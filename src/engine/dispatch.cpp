@@ -65,7 +65,10 @@ class Dispatch::Worker {
       if (parked_.empty()) return;
       askForHelp();
       // Whatever they are waiting for is on another thread, which may need this core.
-      if (!resumeParked() && !started) std::this_thread::yield();
+      if (resumeParked() || started) continue;
+      if ((std::exchange(calledToPoll_, false) || d_.entry_.polls) && d_.launch_.onPolling)
+        d_.launch_.onPolling();
+      std::this_thread::yield();
     }
   }
 
@@ -190,6 +193,7 @@ class Dispatch::Worker {
     Routine& next = d_.routines_.at(state.wave.detail - d_.launch_.imageBase, *state.wave.registers);
     state.laneRegistersUsed = std::max({state.laneRegistersUsed, state.routine->laneRegistersUsed, 1U});
     state.enter(next, codeFor(next));
+    calledToPoll_ |= next.synchronizes;
     state.wave.budget -= kJumpCost;
   }
 
@@ -218,6 +222,7 @@ class Dispatch::Worker {
   Groups parked_;
   ResidentGroup::WaveState* wave_ = nullptr;
   volatile bool inWave_ = false;
+  bool calledToPoll_ = false;
   // Carried over from launch to launch, so that many small ones count too.
   static thread_local inline uint64_t steps_ = 0;
   Outcome outcome_;

@@ -40,6 +40,8 @@ struct Launch {
 
   // Serves ir::Op::Interrupt, on the thread of the wave that asked. Several may ask at once.
   std::function<void()> onInterrupt;
+  // Called again and again while all the groups of some thread seem to be waiting. May be empty.
+  std::function<void()> onPolling;
 
   ir::LaunchObserver* observer = nullptr;  // needed if the program is instrumented
 };

@@ -79,6 +79,10 @@ void Routines::prepare(Routine& routine, ir::Function function, GroupShape shape
       routine.laneRegistersUsed = std::max<uint32_t>(routine.laneRegistersUsed, node.imm + 1);
   }
   routine.traps = function.traps;
+  routine.synchronizes = std::ranges::any_of(function.nodes, [](const ir::Node& node) {
+    return node.op == ir::Op::Atomic ||
+           (node.op == ir::Op::Load && (node.access().flags & ir::kCoherent) != 0);
+  });
   routine.polls = std::ranges::any_of(function.nodes, [](const ir::Node& node) {
     return node.op == ir::Op::Yield && static_cast<ir::Pause>(node.imm) != ir::Pause::Turn;
   });

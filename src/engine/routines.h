@@ -27,7 +27,8 @@ struct Routine {
   ir::FunctionKey key;
   std::vector<ir::Trap> traps;
   uint32_t laneRegistersUsed = 0;
-  bool polls = false;  // whether its waves are likely to wait for others
+  bool polls = false;         // whether its waves are likely to wait for others
+  bool synchronizes = false;  // whether a loop that calls it may be polling
 
   // A wave that enters the routine takes the compiled code if it is there by then.
   std::atomic<const jit::CompiledCode*> compiled = nullptr;

@@ -163,6 +163,10 @@ check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t
       .dispatchId = dispatchId,
       .imageBase = kernel.module().imageBase(device.index()),
       .onInterrupt = [&device] { device.hostcalls().serve(); },
+      .onPolling =
+          [progress = Progress::here()] {
+            if (progress != nullptr) progress->mayBeWaiting();
+          },
   };
   const DispatchPacket packet = makePacket(launch, kernel.info());
   launch.dispatchPacket = addressOf(&packet);

@@ -1,9 +1,5 @@
 #include "runtime/ordering.h"
 
-#include <mutex>
-#include <string>
-#include <unordered_map>
-
 #include "check/order/conflict.h"
 #include "report/sink.h"
 #include "runtime/execute.h"
@@ -30,16 +26,6 @@ struct KindOf {
   WorkKind operator()(const WriteValueCommand& /*command*/) const { return WorkKind::WriteValue; }
   WorkKind operator()(const WaitValueCommand& /*command*/) const { return WorkKind::WaitValue; }
 };
-
-// Demangling takes longer than a small launch.
-std::string displayNameOf(const Kernel& kernel) {
-  static std::mutex mutex;
-  static auto* const names = new std::unordered_map<std::string, std::string>;
-  const std::lock_guard lock(mutex);
-  const auto [entry, isNew] = names->try_emplace(kernel.info().name);
-  if (isNew) entry->second = kernel.displayName();
-  return entry->second;
-}
 
 // The innermost live block that holds all the bytes, or else the allocation's own. Null for pageable memory.
 check::BlockRef blockOf(const AllocationRef& allocation, uintptr_t start, size_t bytes) {
@@ -137,7 +123,7 @@ check::Order& order() {
 check::WorkInfo infoOf(const Command& command) {
   check::WorkInfo info{.kind = std::visit(KindOf{}, command.action), .origin = {command.call, command.trace}};
   if (const auto* launch = std::get_if<LaunchCommand>(&command.action)) {
-    info.kernel = displayNameOf(*launch->kernel);
+    info.kernel = launch->kernel->displayName();
     info.overlapsKernels = launch->anyOrder;
   }
   return info;

@@ -19,8 +19,17 @@ bool overlap(std::span<const Range> a, std::span<const Range> b) {
   });
 }
 
+// A compare-and-swap that starts from a loaded guess, in a kernel with no fence, is only a float's addition.
+bool onlyAddsUp(const Touch& touch, const Footprint& footprint) {
+  const auto seeds = [&](const Touch& other) {
+    return other.isSync && other.isBlind && !other.writes && overlap(touch.ranges, other.ranges);
+  };
+  return touch.writes && std::ranges::any_of(footprint, seeds) &&
+         std::ranges::none_of(footprint, &Touch::publishes);
+}
+
 Manner mannerOf(const Touch& touch, const Footprint& footprint) {
-  const bool observes = touch.isSync && !touch.isBlind;
+  const bool observes = touch.isSync && !touch.isBlind && !onlyAddsUp(touch, footprint);
   const auto rewrites = [&](const Touch& other) {
     return other.writes && other.block == touch.block && overlap(touch.ranges, other.ranges);
   };
