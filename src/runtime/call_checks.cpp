@@ -32,6 +32,10 @@ void CallChecks::checkPieces(const TransferSide& side) const {
   if (isOn_) check::checkPieces(transferOf(call_, side));
 }
 
+void CallChecks::staleNode(const TransferSide& side, report::TraceRef node) const {
+  if (isOn_) check::reportStaleNode(transferOf(call_, side), node);
+}
+
 void CallChecks::invalidFree(uintptr_t pointer) const {
   if (isOn_) check::reportInvalidFree(call_, pointer);
 }

@@ -27,6 +27,7 @@ class WAVETANK_EXPORT CallChecks {
   void strayTransfer(const TransferSide& side) const;
   void inaccessible(const TransferSide& side) const;
   void checkPieces(const TransferSide& side) const;
+  void staleNode(const TransferSide& side, report::TraceRef node) const;
 
   void invalidFree(uintptr_t pointer) const;
   void wrongFree(const Allocation& allocation, std::string_view rightCall) const;

@@ -44,6 +44,7 @@ struct LaunchCommand {
   uint32_t dynamicLocalBytes = 0;
   std::vector<std::byte> arguments{};  // Kernel::explicitBytes() of them
   bool anyOrder = false;               // it need not wait for the kernels just before it
+  uintptr_t function = 0;              // the program's handle for the kernel
 };
 
 // A box of bytes: `depth` slices of `height` rows.

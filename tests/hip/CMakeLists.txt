@@ -12,7 +12,8 @@ wavetank_hip_program(module_v5_bare SOURCE programs/module.hip FLAGS -O2 --genco
 wavetank_hip_program(module_other_gpus SOURCE programs/module.hip GPUS gfx1030 gfx90a:xnack+ FLAGS -O2 --genco)
 
 add_executable(hip_api_test
-  copy_test.cpp device_test.cpp launch_test.cpp memory_test.cpp module_test.cpp stream_test.cpp)
+  capture_test.cpp copy_test.cpp device_test.cpp graph_test.cpp launch_test.cpp memory_test.cpp module_test.cpp
+  stream_test.cpp)
 target_include_directories(hip_api_test PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_compile_definitions(hip_api_test PRIVATE __HIP_PLATFORM_AMD__ PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(hip_api_test PRIVATE -O0)

@@ -145,7 +145,8 @@ TEST(Process, RunsWithinALimitOnAddressSpace) {
 
 TEST(Process, AnUnsupportedCallIsNamedOnceAndFailsTheRun) {
   const std::string message =
-      "wavetank: error: unsupported: hipStreamBeginCapture: wavetank does not support stream capture\n";
+      "wavetank: error: unsupported: hipIpcCloseMemHandle: wavetank does not support sharing between "
+      "processes\n";
   EXPECT_THAT(run("./scenarios unsupported-call"),
               FieldsAre(kErrorFinding, "hipErrorNotSupported\nhipErrorNotSupported\n", message));
   EXPECT_THAT(run("./scenarios unsupported-call-then-abort"), FieldsAre(kErrorFinding, _, message));

@@ -24,9 +24,10 @@ function(wavetank_hip_library abi)
   set(script "${CMAKE_CURRENT_BINARY_DIR}/${target}.map")
   wavetank_hip_version_script("${script}")
   add_library(${target} SHARED
-    advice.cpp allocation.cpp call.cpp context.cpp context_calls.cpp copies.cpp device.cpp errors.cpp event.cpp
-    fills.cpp functions.cpp halves.cpp launch.cpp memory.cpp missing.cpp modules.cpp pointers.cpp pool.cpp
-    properties.cpp region.cpp registry.cpp stream.cpp stream_calls.cpp branches.cpp)
+    advice.cpp allocation.cpp branches.cpp call.cpp capture.cpp context.cpp context_calls.cpp copies.cpp device.cpp
+    errors.cpp event.cpp fills.cpp functions.cpp graph.cpp graph_calls.cpp graph_exec.cpp graph_node_calls.cpp
+    graph_task.cpp halves.cpp launch.cpp memory.cpp missing.cpp modules.cpp pointers.cpp pool.cpp properties.cpp
+    region.cpp registry.cpp stream.cpp stream_calls.cpp)
   target_compile_definitions(${target} PRIVATE WAVETANK_HIP_ABI=${abi})
   target_link_libraries(${target} PRIVATE wavetank_core wavetank_support)
   # It is never unloaded, because queued callbacks and threads' data refer to its code.

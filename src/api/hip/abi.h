@@ -19,6 +19,7 @@ using hipFunction_t = struct ihipModuleSymbol_t*;
 using hipMemPool_t = struct ihipMemPoolHandle_t*;
 using hipGraph_t = struct ihipGraph*;
 using hipGraphNode_t = struct hipGraphNode*;
+using hipGraphExec_t = struct hipGraphExec*;
 struct hipArray;
 
 enum hipError_t : int {
@@ -209,9 +210,6 @@ constexpr unsigned hipEventDisableTiming = 0x2;
 constexpr unsigned hipEventInterprocess = 0x4;
 constexpr unsigned hipEventReleaseToDevice = 0x40000000;
 constexpr unsigned hipEventReleaseToSystem = 0x80000000;
-
-enum hipStreamCaptureStatus : int { hipStreamCaptureStatusNone = 0 };
-enum hipStreamCaptureMode : int { hipStreamCaptureModeGlobal = 0, hipStreamCaptureModeRelaxed = 2 };
 
 // Memory
 
@@ -471,6 +469,67 @@ enum hipFunction_attribute : int {
 
 enum hipFuncAttribute : int {};
 enum hipJitOption : int {};
+
+// Graphs
+
+enum hipStreamCaptureStatus : int {
+  hipStreamCaptureStatusNone = 0,
+  hipStreamCaptureStatusActive = 1,
+  hipStreamCaptureStatusInvalidated = 2,
+};
+
+enum hipStreamCaptureMode : int {
+  hipStreamCaptureModeGlobal = 0,
+  hipStreamCaptureModeThreadLocal = 1,
+  hipStreamCaptureModeRelaxed = 2,
+};
+
+constexpr unsigned hipStreamAddCaptureDependencies = 0;
+constexpr unsigned hipStreamSetCaptureDependencies = 1;
+constexpr unsigned hipGraphInstantiateFlagAutoFreeOnLaunch = 1;
+
+enum hipGraphNodeType : int {
+  hipGraphNodeTypeKernel = 1,
+  hipGraphNodeTypeMemcpy = 2,
+  hipGraphNodeTypeMemset = 3,
+  hipGraphNodeTypeHost = 4,
+  hipGraphNodeTypeGraph = 5,
+  hipGraphNodeTypeEmpty = 6,
+  hipGraphNodeTypeWaitEvent = 7,
+  hipGraphNodeTypeEventRecord = 8,
+  hipGraphNodeTypeMemcpy1D = 9,
+  hipGraphNodeTypeMemcpyFromSymbol = 10,
+  hipGraphNodeTypeMemcpyToSymbol = 11,
+};
+
+enum hipGraphExecUpdateResult : int {
+  hipGraphExecUpdateSuccess = 0,
+  hipGraphExecUpdateErrorTopologyChanged = 2,
+  hipGraphExecUpdateErrorNodeTypeChanged = 3,
+};
+
+struct hipHostNodeParams {
+  hipHostFn_t fn;
+  void* userData;
+};
+
+struct hipKernelNodeParams {
+  dim3 blockDim;
+  void** extra;
+  void* func;
+  dim3 gridDim;
+  void** kernelParams;
+  unsigned sharedMemBytes;
+};
+
+struct hipMemsetParams {
+  void* dst;
+  unsigned elementSize;
+  size_t height;
+  size_t pitch;
+  unsigned value;
+  size_t width;
+};
 
 enum hiprtcResult : int { HIPRTC_ERROR_INTERNAL_ERROR = 11 };
 

@@ -40,7 +40,7 @@ runtime::Queue& Branches::queue(size_t index) {
   return *queues_[index];
 }
 
-void Branches::run(std::span<const Step> steps, const runtime::Point& fork) {
+std::vector<runtime::Point> Branches::run(std::span<const Step> steps, const runtime::Point& fork) {
   const std::lock_guard lock(mutex_);
   Counts placed;
   std::vector<Counts> covered;  // by each step, itself included
@@ -63,10 +63,11 @@ void Branches::run(std::span<const Step> steps, const runtime::Point& fork) {
     ancestors.resize(placed.size());
     ancestors[index] = ++placed[index];
   }
-  if (placed.size() <= 1) return;
+  if (placed.size() <= 1) return points;
   runtime::Command join{thisThread.call, runtime::MarkerCommand{}};
   for (size_t index = 1; index < placed.size(); ++index) join.after.push_back(queues_[index]->end());
   queues_.front()->submit(std::move(join));
+  return points;
 }
 
 }  // namespace wavetank::hip

@@ -13,7 +13,7 @@ namespace wavetank::hip {
 
 // A node of a graph that is to be run.
 struct Step {
-  runtime::Command command;     // its own `after` is empty
+  runtime::Command command;     // its own `after` holds points outside the graph
   std::vector<uint32_t> after;  // indices of earlier steps
 };
 
@@ -26,7 +26,8 @@ class Branches {
   Branches(std::shared_ptr<runtime::Queue> own, std::string streamName);
 
   // The steps follow `fork`, which is on the stream's queue, and its later commands follow them.
-  void run(std::span<const Step> steps, const runtime::Point& fork);
+  // Returns the end of each step.
+  std::vector<runtime::Point> run(std::span<const Step> steps, const runtime::Point& fork);
 
  private:
   runtime::Queue& queue(size_t index);

@@ -1,5 +1,8 @@
 // Entry points: copies. Every form comes down to a box between two places.
+#include "api/hip/copies.h"
+
 #include "api/hip/call.h"
+#include "api/hip/capture.h"
 #include "api/hip/context.h"
 #include "api/hip/region.h"
 #include "api/hip/registry.h"
@@ -20,17 +23,15 @@ void expectHostCopy(const runtime::CopyCommand& copy, hipMemcpyKind kind) {
   expect(kind == hipMemcpyHostToHost || kind == hipMemcpyDefault);
 }
 
-// As with AMD's runtime, the pointers decide the direction and `kind` is hardly looked at.
-void copyBox(const Place& to, const Place& from, const Extent& extent, hipMemcpyKind kind, hipStream_t handle,
-             Wait wait) {
+void enqueue(std::optional<runtime::CopyCommand> command, hipStream_t handle, Wait wait) {
   const StreamRef stream = streamFor(handle);
-  if (extent.empty()) return;
-  runtime::CopyCommand command{locate(to, extent, runtime::Access::Write),
-                               locate(from, extent, runtime::Access::Read), extent};
-  expectAccessible(command.to, extent, runtime::Access::Write);
-  expectAccessible(command.from, extent, runtime::Access::Read);
-  if (!command.to.allocation && !command.from.allocation) expectHostCopy(command, kind);
-  stream->transfer(std::move(command), wait);
+  if (wait != Wait::No) expectMayBlock(handle);
+  if (command) stream->transfer(std::move(*command), wait);
+}
+
+void copyBox(const Place& to, const Place& from, const Extent& extent, hipMemcpyKind kind, hipStream_t stream,
+             Wait wait) {
+  enqueue(copyCommand(to, from, extent, kind), stream, wait);
 }
 
 void copy1D(void* to, const void* from, size_t bytes, hipMemcpyKind kind, hipStream_t stream, Wait wait) {
@@ -45,11 +46,7 @@ void copy2D(const Place& to, const Place& from, const Extent& extent, hipMemcpyK
 }
 
 void copy3D(const hipMemcpy3DParms& copy, hipStream_t stream, Wait wait) {
-  expect(!copy.srcArray != !copy.srcPtr.ptr && !copy.dstArray != !copy.dstPtr.ptr);
-  if (copy.srcArray || copy.dstArray) failUnsupported("arrays");
-  copyBox({copy.dstPtr.ptr, copy.dstPtr.pitch, copy.dstPtr.ysize, copy.dstPos},
-          {copy.srcPtr.ptr, copy.srcPtr.pitch, copy.srcPtr.ysize, copy.srcPos},
-          {copy.extent.width, copy.extent.height, copy.extent.depth}, copy.kind, stream, wait);
+  enqueue(copyCommand(copy), stream, wait);
 }
 
 const void* pointerOfType(hipMemoryType type, const void* host, hipDeviceptr_t device) {
@@ -84,6 +81,28 @@ void copyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t b
   copy1D(to, from, bytes, hipMemcpyDeviceToDevice, stream, wait);
 }
 
+}  // namespace
+
+// As with AMD's runtime, the pointers decide the direction and `kind` is hardly looked at.
+std::optional<runtime::CopyCommand> copyCommand(const Place& to, const Place& from, const Extent& extent,
+                                                hipMemcpyKind kind) {
+  if (extent.empty()) return std::nullopt;
+  runtime::CopyCommand command{locate(to, extent, runtime::Access::Write),
+                               locate(from, extent, runtime::Access::Read), extent};
+  expectAccessible(command.to, extent, runtime::Access::Write);
+  expectAccessible(command.from, extent, runtime::Access::Read);
+  if (!command.to.allocation && !command.from.allocation) expectHostCopy(command, kind);
+  return command;
+}
+
+std::optional<runtime::CopyCommand> copyCommand(const hipMemcpy3DParms& copy) {
+  expect(!copy.srcArray != !copy.srcPtr.ptr && !copy.dstArray != !copy.dstPtr.ptr);
+  if (copy.srcArray || copy.dstArray) failUnsupported("arrays");
+  return copyCommand({copy.dstPtr.ptr, copy.dstPtr.pitch, copy.dstPtr.ysize, copy.dstPos},
+                     {copy.srcPtr.ptr, copy.srcPtr.pitch, copy.srcPtr.ysize, copy.srcPos},
+                     {copy.extent.width, copy.extent.height, copy.extent.depth}, copy.kind);
+}
+
 void* partOfSymbol(const void* symbol, size_t offset, size_t bytes, runtime::Access access) {
   const runtime::AllocationRef variable = registeredVariable(symbol, thisThread.device);
   const runtime::Region part{.start = variable->base + offset};
@@ -93,6 +112,8 @@ void* partOfSymbol(const void* symbol, size_t offset, size_t bytes, runtime::Acc
     failStray({variable->base, part, {bytes}, access});
   return runtime::pointerTo(part.start);
 }
+
+namespace {
 
 void* targetIn(const void* symbol, size_t offset, size_t bytes) {
   return partOfSymbol(symbol, offset, bytes, runtime::Access::Write);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "api/hip/call.h"
+#include "api/hip/capture.h"
 #include "api/hip/context.h"
 #include "api/hip/properties.h"
 
@@ -70,8 +71,10 @@ HIP_API hipError_t hipChooseDevice(int* device, const hipDeviceProp_t* wanted) {
 }
 
 HIP_API hipError_t hipDeviceSynchronize() {
-  return call(
-      [] { runtime::hostWaits(currentContext().device(), runtime::HostWait::Promised, thisThread.call); });
+  return call([] {
+    expectUnsafeCallAllowed();
+    runtime::hostWaits(currentContext().device(), runtime::HostWait::Promised, thisThread.call);
+  });
 }
 
 HIP_API hipError_t hipDeviceReset() {

@@ -1,6 +1,7 @@
 #include "api/hip/event.h"
 
 #include "api/hip/call.h"
+#include "api/hip/capture.h"
 #include "api/hip/context.h"
 #include "api/hip/handles.h"
 
@@ -19,19 +20,36 @@ void create(hipEvent_t* event, unsigned flags) {
   *event = global<Events>().add(std::make_shared<Event>(currentContext().index(), timed));
 }
 
-void waitInStream(hipStream_t stream, hipEvent_t event, unsigned flags) {
-  const runtime::Point point = eventFor(event)->latest().point;
+void waitInStream(hipStream_t streamHandle, hipEvent_t eventHandle, unsigned flags) {
+  const EventRef event = eventFor(eventHandle);
   expect(flags == 0);
-  streamFor(stream)->submit(runtime::MarkerCommand{}, point);
+  const StreamRef stream = streamFor(streamHandle);
+  if (!captureWait(*stream, *event)) stream->submit(runtime::MarkerCommand{}, event->latest().point);
+}
+
+// For a call in which the host waits for it or asks about it.
+Event::Record recordForHost(const Event& event) {
+  expectNotCaptured(event);
+  return event.latest();
 }
 
 }  // namespace
 
 void Event::record(Stream& stream) {
   expect(stream.context().index() == device_, hipErrorInvalidHandle);
+  if (captureRecord(stream, *this)) return;
+  Record record = newRecord();
+  record.point = stream.submit(runtime::MarkerCommand{record.time});
+  set(std::move(record));
+}
+
+Event::Record Event::newRecord() const {
   Record record;
   if (timed_) record.time = std::make_shared<std::chrono::steady_clock::time_point>();
-  record.point = stream.submit(runtime::MarkerCommand{record.time});
+  return record;
+}
+
+void Event::set(Record record) {
   const std::lock_guard lock(mutex_);
   latest_ = std::move(record);
 }
@@ -64,12 +82,13 @@ HIP_API hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream) {
 }
 
 HIP_API hipError_t hipEventQuery(hipEvent_t event) {
-  return call([&] { return pollResult(runtime::hostPolls(std::array{eventFor(event)->latest().point})); });
+  return call(
+      [&] { return pollResult(runtime::hostPolls(std::array{recordForHost(*eventFor(event)).point})); });
 }
 
 HIP_API hipError_t hipEventSynchronize(hipEvent_t event) {
   return call([&] {
-    runtime::hostWaits(std::array{eventFor(event)->latest().point}, runtime::HostWait::Promised,
+    runtime::hostWaits(std::array{recordForHost(*eventFor(event)).point}, runtime::HostWait::Promised,
                        thisThread.call);
   });
 }
@@ -79,8 +98,8 @@ HIP_API hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t startHand
     expect(milliseconds != nullptr);
     const EventRef startEvent = eventFor(startHandle);
     const EventRef stopEvent = eventFor(stopHandle);
-    const Event::Record start = startEvent->latest();
-    const Event::Record stop = stopEvent->latest();
+    const Event::Record start = recordForHost(*startEvent);
+    const Event::Record stop = recordForHost(*stopEvent);
     expect(startEvent->device() == stopEvent->device() && start.time && stop.time, hipErrorInvalidHandle);
     const bool ready = runtime::hostPolls(std::array{start.point, stop.point});
     if (ready) *milliseconds = std::chrono::duration<float, std::milli>(*stop.time - *start.time).count();

@@ -12,7 +12,7 @@
 namespace wavetank::hip {
 
 // Safe to use from many threads.
-class Event {
+class Event : public std::enable_shared_from_this<Event> {
  public:
   // Before the first record, the point has passed and there is no time.
   struct Record {
@@ -25,6 +25,10 @@ class Event {
   uint32_t device() const { return device_; }
   void record(Stream& stream);
   Record latest() const;
+
+  // For a marker that something else submits: a record that lacks only its point, and then the whole.
+  Record newRecord() const;
+  void set(Record record);
 
  private:
   const uint32_t device_;

@@ -1,5 +1,6 @@
 // Entry points: fills.
 #include "api/hip/call.h"
+#include "api/hip/capture.h"
 #include "api/hip/region.h"
 #include "api/hip/stream.h"
 
@@ -12,6 +13,7 @@ using Wait = Stream::Wait;
 void fillBox(const Place& place, const Extent& extent, uint32_t pattern, uint32_t patternBytes,
              hipStream_t handle, Wait wait) {
   const StreamRef stream = streamFor(handle);
+  if (wait != Wait::No) expectMayBlock(handle);
   if (extent.empty()) return;
   runtime::FillCommand command{locate(place, extent, runtime::Access::Write), extent, pattern, patternBytes};
   if (!command.to.allocation) failStray({command.to.start, command.to, extent, runtime::Access::Write});

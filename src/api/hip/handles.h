@@ -14,7 +14,13 @@
 namespace wavetank::hip {
 
 // Shared by all tables, so that a handle of the wrong kind is recognised too. Handles look like pointers.
-inline constinit std::atomic<uintptr_t> nextHandle = 0x4000'0000'0000;
+constexpr uintptr_t kFirstHandle = 0x4000'0000'0000;
+inline constinit std::atomic<uintptr_t> nextHandle = kFirstHandle;
+
+inline bool isHandle(const void* pointer) {
+  const auto value = reinterpret_cast<uintptr_t>(pointer);
+  return value > kFirstHandle && value <= nextHandle;
+}
 
 // Safe to use from many threads.
 template <class Handle, class Object>

@@ -1,4 +1,6 @@
 // Entry points: kernel launches.
+#include "api/hip/launch.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +11,7 @@
 #include "api/hip/call.h"
 #include "api/hip/context.h"
 #include "api/hip/event.h"
+#include "api/hip/handles.h"
 #include "api/hip/modules.h"
 #include "api/hip/registry.h"
 #include "api/hip/thread_data.h"
@@ -109,26 +112,35 @@ std::vector<std::byte> copyArguments(const runtime::Kernel& kernel, void* const*
   return {buffer, buffer + kernel.explicitBytes()};
 }
 
-void submit(KernelRef kernel, const Configuration& configuration, std::vector<std::byte> arguments) {
-  const StreamRef stream = streamFor(configuration.stream);
+runtime::LaunchCommand commandFor(const void* function, KernelRef kernel, const Configuration& configuration,
+                                  std::vector<std::byte> arguments) {
   validate(*kernel, configuration);
-  const EventRef start = configuration.start ? eventFor(configuration.start) : nullptr;
-  const EventRef stop = configuration.stop ? eventFor(configuration.stop) : nullptr;
   const dim3 items = configuration.workItems;
   const dim3 block = configuration.block;
+  return {.kernel = std::move(kernel),
+          .gridSize = {items.x, items.y, items.z},
+          .groupSize = {block.x, block.y, block.z},
+          .dynamicLocalBytes = static_cast<uint32_t>(configuration.sharedBytes),
+          .arguments = std::move(arguments),
+          .anyOrder = (configuration.flags & kAnyOrderLaunch) != 0,
+          .function = runtime::addressOf(function)};
+}
+
+void submit(const void* function, KernelRef kernel, const Configuration& configuration,
+            std::vector<std::byte> arguments) {
+  const StreamRef stream = streamFor(configuration.stream);
+  runtime::LaunchCommand command =
+      commandFor(function, std::move(kernel), configuration, std::move(arguments));
+  const EventRef start = configuration.start ? eventFor(configuration.start) : nullptr;
+  const EventRef stop = configuration.stop ? eventFor(configuration.stop) : nullptr;
   if (start) start->record(*stream);
-  stream->submit(runtime::LaunchCommand{.kernel = std::move(kernel),
-                                        .gridSize = {items.x, items.y, items.z},
-                                        .groupSize = {block.x, block.y, block.z},
-                                        .dynamicLocalBytes = static_cast<uint32_t>(configuration.sharedBytes),
-                                        .arguments = std::move(arguments),
-                                        .anyOrder = (configuration.flags & kAnyOrderLaunch) != 0});
+  stream->submit(std::move(command));
   if (stop) stop->record(*stream);
 }
 
 void launchRegistered(const void* hostFunction, const Configuration& configuration, void** arguments) {
   const KernelRef kernel = registeredKernel(hostFunction);
-  submit(kernel, configuration, gatherArguments(*kernel, arguments));
+  submit(hostFunction, kernel, configuration, gatherArguments(*kernel, arguments));
 }
 
 void launchFromModule(hipFunction_t function, const Configuration& configuration, void** arguments,
@@ -136,7 +148,8 @@ void launchFromModule(hipFunction_t function, const Configuration& configuration
   expect(function != nullptr, hipErrorInvalidImage);
   expect(!arguments || !extra);
   const KernelRef kernel = kernelFor(function);
-  submit(kernel, configuration, extra ? copyArguments(*kernel, extra) : gatherArguments(*kernel, arguments));
+  submit(function, kernel, configuration,
+         extra ? copyArguments(*kernel, extra) : gatherArguments(*kernel, arguments));
 }
 
 void launchOnDevices(std::span<const hipLaunchParams> launches, unsigned flags) {
@@ -157,6 +170,15 @@ void launchOnDevices(std::span<const hipLaunchParams> launches, unsigned flags) 
 }
 
 }  // namespace
+
+runtime::LaunchCommand launchCommand(const hipKernelNodeParams& params) {
+  const auto& [block, extra, function, grid, arguments, sharedBytes] = params;
+  expect(function && (!arguments || !extra));
+  const KernelRef kernel =
+      isHandle(function) ? kernelFor(static_cast<hipFunction_t>(function)) : registeredKernel(function);
+  return commandFor(function, kernel, {workItemsOf(grid, block), block, sharedBytes},
+                    extra ? copyArguments(*kernel, extra) : gatherArguments(*kernel, arguments));
+}
 
 HIP_API hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes, hipStream_t stream) {
   return call([&] { pendingLaunches().push_back({grid, block, sharedBytes, stream}); });
@@ -193,7 +215,8 @@ HIP_API hipError_t hipLaunchByPtr(const void* hostFunction) {
     auto [grid, block, sharedBytes, stream, arguments] = popPendingLaunch();
     const KernelRef kernel = registeredKernel(hostFunction);
     arguments.resize(kernel->explicitBytes());
-    submit(kernel, {workItemsOf(grid, block), block, sharedBytes, stream}, std::move(arguments));
+    submit(hostFunction, kernel, {workItemsOf(grid, block), block, sharedBytes, stream},
+           std::move(arguments));
   });
 }
 

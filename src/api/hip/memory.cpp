@@ -1,6 +1,7 @@
 // Entry points: allocating and freeing.
 #include "api/hip/allocation.h"
 #include "api/hip/call.h"
+#include "api/hip/capture.h"
 #include "api/hip/context.h"
 #include "api/hip/properties.h"
 #include "runtime/align.h"
@@ -14,6 +15,7 @@ using runtime::MemoryKind;
 // A size of 0 succeeds with a null pointer.
 void allocateInto(void** pointer, size_t size, MemoryKind kind, unsigned flags = 0, bool isSignal = false) {
   required(pointer) = nullptr;
+  if (kind != MemoryKind::Managed) expectUnsafeCallAllowed();
   if (size == 0) return checks().zeroSize(false);
   *pointer = runtime::pointerTo(
       allocate(
@@ -41,6 +43,7 @@ void allocatePitched(void** pointer, size_t* pitch, hipExtent extent) {
 }
 
 void release(void* pointer, FreeCall used) {
+  expectUnsafeCallAllowed();
   if (pointer) freeWhenIdle(*allocationToFree(pointer, used));
 }
 
@@ -114,6 +117,7 @@ HIP_API hipError_t hipFreeHost(void* pointer) {
 
 HIP_API hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
   return call([&] {
+    expectUnsafeCallAllowed();
     const uintptr_t base = runtime::addressOf(pointer);
     expect(pointer && size != 0 && !memory().isReserved(base) &&
            runtime::isAccessible(base, size, runtime::Access::Read));
@@ -128,6 +132,7 @@ HIP_API hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
 
 HIP_API hipError_t hipHostUnregister(void* pointer) {
   return call([&] {
+    expectUnsafeCallAllowed();
     expect(pointer != nullptr);
     const runtime::AllocationRef allocation = findAllocation(pointer);
     if (!allocation) reject(hipErrorHostMemoryNotRegistered, "the pointer is in no registered range");

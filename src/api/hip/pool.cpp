@@ -11,6 +11,7 @@
 
 #include "api/hip/allocation.h"
 #include "api/hip/call.h"
+#include "api/hip/capture.h"
 #include "api/hip/context.h"
 #include "api/hip/handles.h"
 #include "runtime/align.h"
@@ -132,6 +133,7 @@ HIP_API hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
     const StreamRef stream = streamFor(handle);
     runtime::AllocationRef allocation = allocationToFree(pointer);
     if (!isPooled(*allocation)) return freeWhenIdle(*allocation);
+    if (captureFree(*stream, allocation)) return;
     expect(retire(*allocation, runtime::Memory::When::InStreamOrder));
     stream->submit(runtime::ReleaseCommand{std::move(allocation)});
   });

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "api/hip/call.h"
+#include "api/hip/capture.h"
 #include "api/hip/context.h"
 #include "api/hip/handles.h"
 #include "api/hip/thread_data.h"
@@ -105,11 +106,11 @@ void Stream::transfer(runtime::Action action, Wait wait) {
   if (hostWait) runtime::hostWaits({&end, 1}, *hostWait, thisThread.call);
 }
 
-void Stream::launch(std::span<const Step> steps) {
+std::vector<runtime::Point> Stream::launch(std::span<const Step> steps) {
   runtime::Command fork{thisThread.call, runtime::MarkerCommand{}};
   queue_->throttle();
   const auto lock = addImplicitOrder(fork);
-  branches_.run(steps, queue_->submit(std::move(fork)));
+  return branches_.run(steps, queue_->submit(std::move(fork)));
 }
 
 void Stream::setRecorder(std::shared_ptr<Recorder> recorder) {
@@ -175,9 +176,13 @@ std::vector<runtime::Point> Stream::unpromisedWork() {
   return {null.end()};
 }
 
-bool Stream::isIdle() { return unpromisedWork().empty() && runtime::hostPolls(promisedWork()); }
+bool Stream::isIdle() {
+  expectNotCapturing(*this);
+  return unpromisedWork().empty() && runtime::hostPolls(promisedWork());
+}
 
 void Stream::synchronize() {
+  expectNotCapturing(*this);
   const std::vector<runtime::Point> unpromised = unpromisedWork();
   runtime::hostWaits(promisedWork(), runtime::HostWait::Promised, thisThread.call);
   runtime::hostWaits(unpromised, runtime::HostWait::Unpromised, thisThread.call);
@@ -204,11 +209,15 @@ hipStream_t createStream(Stream::Settings settings) {
 }
 
 void destroyStream(hipStream_t handle) {
-  global<Streams>().remove(handle)->finishOwnWork(runtime::HostWait::Unpromised);
+  const StreamRef stream = global<Streams>().remove(handle);
+  leaveCaptures([&](const Stream& other) { return &other == stream.get(); });
+  stream->finishOwnWork(runtime::HostWait::Unpromised);
 }
 
 void destroyStreamsOf(const Context& context) {
-  global<Streams>().removeIf([&](const Stream& stream) { return &stream.context() == &context; });
+  const auto belongs = [&](const Stream& stream) { return &stream.context() == &context; };
+  leaveCaptures(belongs);
+  global<Streams>().removeIf(belongs);
 }
 
 }  // namespace wavetank::hip

@@ -59,8 +59,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // For copies and fills. `wait` is the form of the call; the kinds of memory decide what it comes to.
   void transfer(runtime::Action action, Wait wait);
 
-  // One operation of the stream, inside which only the steps' own edges give an order.
-  void launch(std::span<const Step> steps);
+  // One operation of the stream, inside which only the steps' own edges give an order. Returns their ends.
+  std::vector<runtime::Point> launch(std::span<const Step> steps);
 
   // While there is one, `submit` and `transfer` hand it their commands, and `submit` returns no point.
   void setRecorder(std::shared_ptr<Recorder> recorder);

@@ -1,10 +1,10 @@
 // Entry points: streams, callbacks and waits on memory.
 #include <algorithm>
-#include <utility>
 
 #include "api/hip/allocation.h"
 #include "api/hip/call.h"
 #include "api/hip/context.h"
+#include "api/hip/graph_task.h"
 #include "api/hip/stream.h"
 #include "runtime/align.h"
 
@@ -41,7 +41,7 @@ void addCallback(hipStream_t stream, hipStreamCallback_t callback, void* data, u
 
 void addHostFunction(hipStream_t stream, hipHostFn_t function, void* data) {
   expect(function != nullptr);
-  streamFor(stream)->submit(runtime::HostCommand{[=] { function(data); }});
+  streamFor(stream)->submit(runtime::HostCommand{HostFunction{{function, data}}});
 }
 
 runtime::Word wordAt(void* pointer, uint32_t bytes) {
@@ -59,14 +59,6 @@ runtime::WaitValueCommand::Condition conditionOf(unsigned flags) {
     default: fail(hipErrorInvalidValue);
   }
 }
-
-// No capture can be begun, so no stream is capturing.
-void getCaptureStatus(hipStream_t stream, hipStreamCaptureStatus* status) {
-  streamFor(stream);
-  required(status) = hipStreamCaptureStatusNone;
-}
-
-constinit thread_local hipStreamCaptureMode captureMode = hipStreamCaptureModeGlobal;
 
 }  // namespace
 
@@ -197,44 +189,6 @@ HIP_API hipError_t hipStreamWaitValue64(hipStream_t stream, void* pointer, uint6
   return call([&] {
     streamFor(stream)->submit(
         runtime::WaitValueCommand{wordAt(pointer, sizeof value), conditionOf(flags), value, mask});
-  });
-}
-
-HIP_API hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
-  return call([&] { getCaptureStatus(stream, status); });
-}
-
-HIP_API hipError_t hipStreamIsCapturing_spt(hipStream_t stream, hipStreamCaptureStatus* status) {
-  return call([&] { getCaptureStatus(perThread(stream), status); });
-}
-
-HIP_API hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* status,
-                                           unsigned long long* /*id*/) {
-  return call([&] { getCaptureStatus(stream, status); });
-}
-
-HIP_API hipError_t hipStreamGetCaptureInfo_spt(hipStream_t stream, hipStreamCaptureStatus* status,
-                                               unsigned long long* /*id*/) {
-  return call([&] { getCaptureStatus(perThread(stream), status); });
-}
-
-HIP_API hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus* status,
-                                              unsigned long long* /*id*/, hipGraph_t* /*graph*/,
-                                              const hipGraphNode_t** /*dependencies*/, size_t* /*count*/) {
-  return call([&] { getCaptureStatus(stream, status); });
-}
-
-HIP_API hipError_t hipStreamGetCaptureInfo_v2_spt(hipStream_t stream, hipStreamCaptureStatus* status,
-                                                  unsigned long long* /*id*/, hipGraph_t* /*graph*/,
-                                                  const hipGraphNode_t** /*dependencies*/,
-                                                  size_t* /*count*/) {
-  return call([&] { getCaptureStatus(perThread(stream), status); });
-}
-
-HIP_API hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
-  return call([&] {
-    expect(mode && *mode >= hipStreamCaptureModeGlobal && *mode <= hipStreamCaptureModeRelaxed);
-    std::swap(*mode, captureMode);
   });
 }
 

@@ -94,6 +94,20 @@ void checkPieces(const Transfer& transfer) {
   }
 }
 
+void reportStaleNode(const Transfer& transfer, report::TraceRef node) {
+  const BlockRef block = allocationNear(transfer.pointer);
+  std::vector<report::Place> places{{"access", node}, {"launch", report::hostTrace()}};
+  if (block) places.insert(places.end(), {{"freed", block->freedAt}, {"allocated", block->allocatedAt}});
+  report::emit(Kind::UseAfterFree, places, [&] {
+    const std::string bytes = block ? block->describe(transfer.box.start, transfer.box.span()) : "memory";
+    return report::Details{
+        .message =
+            fmt::format("a graph's node from {} {} {} that was freed", transfer.call, verb(transfer), bytes),
+        .labels = {std::string(transfer.call), "the graph", "", block ? block->describe() : ""},
+        .hint = "a node keeps the address that it was given; keep the memory, or update the node"};
+  });
+}
+
 void reportInvalidFree(std::string_view call, uintptr_t pointer) {
   const BlockRef block = allocationNear(pointer);
   const auto say = [&](std::string_view what, std::string_view hint) {

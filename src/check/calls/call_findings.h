@@ -34,6 +34,8 @@ void reportStrayTransfer(const Transfer& transfer);
 void reportInaccessible(const Transfer& transfer, bool startsAccessible);
 // For a transfer inside an allocation, which may still leave a piece of a pool.
 void checkPieces(const Transfer& transfer);
+// For a graph that is being launched, with a node whose memory has been freed since it was made at `node`.
+void reportStaleNode(const Transfer& transfer, report::TraceRef node);
 
 // For a pointer that is not the start of a live allocation which this call may free.
 void reportInvalidFree(std::string_view call, uintptr_t pointer);

@@ -136,7 +136,7 @@ void forkWithWorkPending() {
   std::printf("%d\n", WEXITSTATUS(status));
 }
 
-void beginCapture() { show(hipStreamBeginCapture(hipStreamPerThread, hipStreamCaptureModeGlobal)); }
+void closeIpcHandle() { show(hipIpcCloseMemHandle(nullptr)); }
 
 const std::map<std::string, void (*)()> kScenarios{
     {"print-kinds",
@@ -204,12 +204,12 @@ const std::map<std::string, void (*)()> kScenarios{
      }},
     {"unsupported-call",
      [] {
-       beginCapture();
-       beginCapture();
+       closeIpcHandle();
+       closeIpcHandle();
      }},
     {"unsupported-call-then-abort",
      [] {
-       beginCapture();
+       closeIpcHandle();
        std::abort();
      }},
     {"wait-in-callback",

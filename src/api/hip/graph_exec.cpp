@@ -1,0 +1,134 @@
+#include "api/hip/graph_exec.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "api/hip/handles.h"
+
+namespace wavetank::hip {
+namespace {
+
+struct Execs : HandleTable<hipGraphExec_t, GraphExec> {
+  Execs() : HandleTable(hipErrorInvalidValue) {}
+};
+
+struct Pairing {
+  std::unordered_map<Node*, Node*> sourceOf;
+  std::vector<std::pair<Graph*, Graph*>> graphs;  // target and source
+};
+
+bool haveSameDependencies(const Node& target, const Node& source, const Pairing& pairing) {
+  std::vector<Node*> expected;
+  for (Node* dependency : target.dependencies) expected.push_back(pairing.sourceOf.at(dependency));
+  std::vector<Node*> found = source.dependencies;
+  std::ranges::sort(expected);
+  std::ranges::sort(found);
+  return expected == found;
+}
+
+GraphExec::Mismatch pairUp(Graph& target, Graph& source, Pairing& pairing) {
+  const std::vector<Node*> targets = target.inLevelOrder();
+  const std::vector<Node*> sources = source.inLevelOrder();
+  if (targets.size() != sources.size()) return {hipGraphExecUpdateErrorTopologyChanged};
+  pairing.graphs.emplace_back(&target, &source);
+  for (size_t i = 0; i < targets.size(); ++i) {
+    Node& to = *targets[i];
+    Node& from = *sources[i];
+    if (!haveSameDependencies(to, from, pairing))
+      return {hipGraphExecUpdateErrorTopologyChanged, from.handle};
+    if (to.task.type != from.task.type) return {hipGraphExecUpdateErrorNodeTypeChanged, from.handle};
+    pairing.sourceOf.emplace(&to, &from);
+    if (!to.child) continue;
+    const GraphExec::Mismatch inside = pairUp(*to.child, *from.child, pairing);
+    if (inside.result != hipGraphExecUpdateSuccess) return inside;
+  }
+  return {};
+}
+
+// An event that an earlier node of this launch records has no point yet.
+void addWait(GraphLaunch& launch, Step& step, const EventRef& event) {
+  const auto recorded =
+      std::find_if(launch.records.rbegin(), launch.records.rend(),
+                   [&](const GraphLaunch::EventRecord& record) { return record.event == event; });
+  if (recorded != launch.records.rend()) {
+    step.after.push_back(recorded->step);
+  } else if (runtime::Point point = event->latest().point; point.queue) {
+    step.command.after.push_back(std::move(point));
+  }
+}
+
+}  // namespace
+
+void GraphLaunch::run(Stream& stream) {
+  const std::vector<runtime::Point> ends = stream.launch(steps);
+  for (auto& [event, record, step] : records) {
+    record.point = ends.at(step);
+    event->set(std::move(record));
+  }
+}
+
+GraphExec::GraphExec(const Graph& graph) : graph_(graph.clone()) { layOut(*graph_, {}); }
+
+// A child graph's nodes become steps of their own, and its node the step that joins them. Returns the
+// steps that nothing in the graph follows.
+std::vector<uint32_t> GraphExec::layOut(const Graph& graph, const std::vector<uint32_t>& before) {
+  std::unordered_map<const Node*, uint32_t> stepOf;
+  std::vector<uint32_t> leaves;
+  for (Node* node : graph.inLevelOrder()) {
+    std::vector<uint32_t> after;
+    for (const Node* dependency : node->dependencies) after.push_back(stepOf.at(dependency));
+    if (after.empty()) after = before;
+    if (node->child) after = layOut(*node->child, after);
+    const auto step = static_cast<uint32_t>(slots_.size());
+    slots_.push_back({node, std::move(after)});
+    stepOf.emplace(node, step);
+    twins_.emplace(node->original, node);
+    if (node->dependents.empty()) leaves.push_back(step);
+  }
+  return leaves.empty() ? before : leaves;
+}
+
+Node& GraphExec::twinOf(hipGraphNode_t original) const {
+  const auto found = twins_.find(original);
+  if (found == twins_.end())
+    reject(hipErrorInvalidValue, "the node was not in the graph that was instantiated");
+  return *found->second;
+}
+
+GraphExec::Mismatch GraphExec::update(Graph& source) { return update(*graph_, source); }
+
+GraphExec::Mismatch GraphExec::update(Graph& target, Graph& source) {
+  Pairing pairing;
+  const Mismatch mismatch = pairUp(target, source, pairing);
+  if (mismatch.result != hipGraphExecUpdateSuccess) return mismatch;
+  for (const auto& [to, from] : pairing.sourceOf) to->task = from->task;
+  for (const auto& [to, from] : pairing.graphs) to->blocks() = from->blocks();
+  return {};
+}
+
+GraphLaunch GraphExec::prepareLaunch() const {
+  GraphLaunch launch;
+  launch.steps.reserve(slots_.size());
+  for (const auto& [node, after] : slots_) {
+    Task& task = node->task;
+    Step step{node->enabled ? commandToLaunch(task) : commandOfThisCall(runtime::MarkerCommand{}), after};
+    if (task.type == hipGraphNodeTypeWaitEvent) addWait(launch, step, task.event);
+    if (task.type == hipGraphNodeTypeEventRecord) {
+      launch.records.push_back(
+          {task.event, task.event->newRecord(), static_cast<uint32_t>(launch.steps.size())});
+      step.command.action = runtime::MarkerCommand{launch.records.back().record.time};
+    }
+    launch.steps.push_back(std::move(step));
+  }
+  return launch;
+}
+
+hipGraphExec_t instantiate(const Graph& graph) {
+  return global<Execs>().add(std::make_shared<GraphExec>(graph));
+}
+
+GraphExec& execFor(hipGraphExec_t handle) { return *global<Execs>().get(handle); }
+
+void destroyExec(hipGraphExec_t handle) { global<Execs>().remove(handle); }
+
+}  // namespace wavetank::hip
