@@ -1,12 +1,20 @@
 # These link to AMD's own libraries, as a user's program would, and `wavetank run` takes over HIP.
 
+# Each runs on every engine, and once under the checker, where even a warning fails it.
+function(add_library_tests name program)
+  wavetank_run_test(libraries.${name} COMMAND "${program}" ENGINES interp cpu auto)
+  add_test(NAME libraries.${name}.check
+    COMMAND "${WAVETANK_COMMAND}" check --fail-on warning --cache-dir "${WAVETANK_TEST_CACHE}" -- "${program}")
+  set_tests_properties(libraries.${name}.check PROPERTIES TIMEOUT 600)
+endfunction()
+
 function(library_test name library)
   add_executable(${name} ${ARGN})
   target_compile_definitions(${name} PRIVATE __HIP_PLATFORM_AMD__)
   target_compile_options(${name} PRIVATE -O1)
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${name} PRIVATE ${library} ${AMD_HIP_LIBRARY} GTest::gtest_main)
-  wavetank_run_test(libraries.${name} COMMAND $<TARGET_FILE:${name}> ENGINES interp cpu auto)
+  add_library_tests(${name} $<TARGET_FILE:${name}>)
 endfunction()
 
 library_test(rocrand_test ${ROCRAND_LIBRARY} random_test.cpp)
@@ -14,4 +22,4 @@ library_test(rocsparse_conversions_test ${ROCSPARSE_LIBRARY} sparse_conversions_
 library_test(rocsparse_products_test ${ROCSPARSE_LIBRARY} sparse_products_test.cpp)
 
 wavetank_hip_program(rocprim_test SOURCE primitives_test.hip FLAGS -O2 LIBRARIES -lgtest_main -lgtest)
-wavetank_run_test(libraries.rocprim_test COMMAND "${CMAKE_CURRENT_BINARY_DIR}/rocprim_test" ENGINES interp cpu auto)
+add_library_tests(rocprim_test "${CMAKE_CURRENT_BINARY_DIR}/rocprim_test")
