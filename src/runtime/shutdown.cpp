@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "report/sink.h"
 #include "runtime/findings.h"
 #include "runtime/memory_checks.h"
 #include "runtime/queue.h"
@@ -49,6 +50,7 @@ void letWorkFinish() {
 }  // namespace
 
 void watchForExit(Runtime& runtime) {
+  report::startProcess();
   watchedProcess = getpid();
   watched = &runtime;
   std::atexit(letWorkFinish);
