@@ -4,15 +4,22 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace wavetank::cli {
 
 // lib/wavetank, found from the command's own path.
 std::filesystem::path libraryFolder();
 
-// Becomes the program, so it returns only if that cannot start. `command` is followed by a null pointer,
-// as the end of argv is. The options are already in the environment.
-int run(std::span<char*> command);
+// For `run` and `check`. Becomes the program, unless there are findings to collect. `command` is followed by
+// a null pointer, as the end of argv is. The options are already in the environment.
+int run(std::span<char*> command, bool check);
+
+struct ReportRequest {
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;  // none to print text
+};
+int mergeReports(const ReportRequest& request);
 
 struct InspectRequest {
   std::filesystem::path file;

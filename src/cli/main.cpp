@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -13,7 +13,7 @@
 namespace wavetank::cli {
 namespace {
 
-constexpr auto kMissingCommands = std::to_array<std::string_view>({"check", "report", "reduce"});
+constexpr auto kMissingCommands = std::to_array<std::string_view>({"reduce"});
 
 // Where the program's own command line starts. CLI11 never sees that part, so it cannot take any of it.
 size_t findProgram(std::span<char*> words) {
@@ -29,25 +29,44 @@ size_t findProgram(std::span<char*> words) {
   return next;
 }
 
-void exportOption(const OptionSpec& spec, const std::string& value) {
+void exportOption(const OptionSpec& spec, const std::vector<std::string>& values) {
   Options parsed;
-  spec.apply(parsed, value, spec.flag());
+  for (const std::string& value : values) spec.apply(parsed, value, spec.flag());
+  std::string exported = spec.repeatable ? joinList({values.begin(), values.end()}) : values.back();
   // The program may change its folder before it uses the GPU.
-  const std::string exported = spec.valueName == "DIR" ? std::filesystem::absolute(value).string() : value;
+  if (spec.name == "cache-dir") exported = parsed.cacheDir;
+  if (spec.name == "checks") exported = fmt::format("{}", fmt::join(values, ","));
   ::setenv(spec.variable().c_str(), exported.c_str(), 1);
 }
 
-CLI::App* addRun(CLI::App& app) {
-  CLI::App* command = app.add_subcommand("run", "Run a HIP program: run [OPTIONS] [--] PROGRAM [ARGS...]");
+CLI::App* addRun(CLI::App& app, const std::string& name, std::string_view purpose) {
+  CLI::App* command =
+      app.add_subcommand(name, fmt::format("{}: {} [OPTIONS] [--] PROGRAM [ARGS...]", purpose, name));
   command->footer("Each option is also a variable: --cache-dir is WAVETANK_CACHE_DIR.");
   for (const OptionSpec& spec : optionSpecs()) {
     const std::string help(spec.help);
     CLI::Option* option = spec.valueName.empty() ? command->add_flag(spec.flag(), help)
                                                  : command->add_option(spec.flag(), CLI::callback_t(), help);
-    option->type_name(std::string(spec.valueName))->take_last();
-    option->each([&spec](const std::string& value) { exportOption(spec, value); });
+    option->type_name(std::string(spec.valueName))->take_all();
     if (spec.parse == nullptr) option->group("");
   }
+  return command;
+}
+
+void exportOptions(const CLI::App& command) {
+  for (const OptionSpec& spec : optionSpecs()) {
+    const std::vector<std::string>& values = command.get_option(spec.flag())->results();
+    if (!values.empty()) exportOption(spec, values);
+  }
+}
+
+CLI::App* addReport(CLI::App& app, ReportRequest& request) {
+  CLI::App* command = app.add_subcommand("report", "Merge reports, and print or convert them");
+  command
+      ->add_option("-o,--output", request.outputs, "Write a .json or .sarif file, and not text (repeatable)")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  command->add_option("REPORT", request.inputs, "Reports that wavetank wrote")->required();
   return command;
 }
 
@@ -69,7 +88,10 @@ int dispatch(std::span<char*> words) {
   app.set_version_flag("--version", "wavetank " WAVETANK_VERSION);
   app.require_subcommand(0, 1);
   InspectRequest request;
-  const CLI::App* runCommand = addRun(app);
+  ReportRequest reports;
+  addRun(app, "run", "Run a HIP program");
+  addRun(app, "check", "Run it with every check on");
+  const CLI::App* reportCommand = addReport(app, reports);
   const CLI::App* inspectCommand = addInspect(app, request);
   const CLI::App* doctorCommand =
       app.add_subcommand("doctor", "Show what wavetank found here, and what is missing");
@@ -78,8 +100,9 @@ int dispatch(std::span<char*> words) {
   if (std::ranges::find(kMissingCommands, name) != kMissingCommands.end()) {
     throw Error(fmt::format("`wavetank {}` is not available yet", name));
   }
-  const size_t program = name == "run" ? findProgram(words) : words.size();
-  const bool endsInDashes = name == "run" && std::string_view(words[program - 1]) == "--";
+  const bool runs = name == "run" || name == "check";
+  const size_t program = runs ? findProgram(words) : words.size();
+  const bool endsInDashes = runs && std::string_view(words[program - 1]) == "--";
   try {
     app.parse(static_cast<int>(endsInDashes ? program - 1 : program), words.data());
   } catch (const CLI::Success& help) {
@@ -88,7 +111,11 @@ int dispatch(std::span<char*> words) {
     throw Error(fmt::format("{} (see --help)", error.what()));
   }
 
-  if (runCommand->parsed()) return run(words.subspan(program));
+  if (runs) {
+    exportOptions(*app.get_subcommand(std::string(name)));
+    return run(words.subspan(program), name == "check");
+  }
+  if (reportCommand->parsed()) return mergeReports(reports);
   if (inspectCommand->parsed()) return inspect(request);
   if (doctorCommand->parsed()) return doctor();
   fmt::print(stderr, "{}", app.help());

@@ -9,11 +9,16 @@
 
 #include "cli/commands.h"
 #include "cli/redirect/names.h"
+#include "cli/supervise.h"
 #include "isa/elf_file.h"
 #include "lift/lift.h"
+#include "report/files.h"
+#include "report/policy.h"
+#include "report/session.h"
 #include "support/error.h"
 #include "support/mapped_file.h"
 #include "support/options.h"
+#include "support/text.h"
 
 namespace wavetank::cli {
 namespace {
@@ -67,17 +72,37 @@ std::string findFlaw(const std::filesystem::path& program) {
   }
 }
 
-}  // namespace
-
-std::filesystem::path libraryFolder() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/wavetank";
+void checkReporting(const Options& options) {
+  report::wantedKinds(options);
+  std::error_code ignored;
+  for (const std::filesystem::path& root : options.sourceRoots) {
+    if (!is_directory(root, ignored))
+      throw Error(
+          fmt::format("bad value '{}' for --source-root: it is not a folder", printable(root.native())));
+  }
+  for (const std::filesystem::path& pattern : options.reports) {
+    const std::filesystem::path name = report::reportName(pattern, report::rankOfProcess().value_or(0), 0);
+    for (const std::filesystem::path& baseline : options.baselines) {
+      if (equivalent(name, baseline, ignored))
+        throw Error(fmt::format("--report would overwrite the baseline {}; give it another name",
+                                printable(name.native())));
+    }
+  }
 }
 
-int run(std::span<char*> command) {
-  if (command.empty()) throw Error("no program to run; usage: wavetank run [OPTIONS] [--] PROGRAM [ARGS...]");
-  checkGpu(Options::fromEnvironment().gpu);
-  installRedirector();
+// The program may change its folder before it uses the GPU. Reports are the session's to write, and a command
+// beneath this one must not write them too.
+void exportPaths(const Options& options) {
+  ::unsetenv("WAVETANK_REPORT");
+  for (const auto& [name, paths] : {std::pair("WAVETANK_SUPPRESS", &options.suppressions),
+                                    std::pair("WAVETANK_BASELINE", &options.baselines),
+                                    std::pair("WAVETANK_SOURCE_ROOT", &options.sourceRoots)}) {
+    if (!paths->empty()) ::setenv(name, joinList(*paths).c_str(), 1);
+  }
+}
 
+// Returns only if the program cannot start.
+int execute(std::span<char*> command) {
   const std::string_view program = command.front();
   const bool isPath = program.find('/') != std::string_view::npos;
   std::string problem = isPath ? findFlaw(program) : "";
@@ -93,6 +118,30 @@ int run(std::span<char*> command) {
   }
   printMessage(fmt::format("error: cannot run {}: {}", program, problem));
   return status;
+}
+
+}  // namespace
+
+std::filesystem::path libraryFolder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/wavetank";
+}
+
+int run(std::span<char*> command, bool check) {
+  if (command.empty()) {
+    throw Error(fmt::format("no program to run; usage: wavetank {} [OPTIONS] [--] PROGRAM [ARGS...]",
+                            check ? "check" : "run"));
+  }
+  if (check) ::setenv("WAVETANK_CHECK", "1", 1);
+  const Options options = Options::fromEnvironment();
+  checkGpu(options.gpu);
+  checkReporting(options);
+  exportPaths(options);
+  installRedirector();
+
+  // Beneath another command, `run` joins that one's session.
+  const bool needsSession = (options.check && !report::Session::find(options)) || !options.reports.empty() ||
+                            !options.suppressions.empty() || !options.baselines.empty();
+  return check || needsSession ? supervise(options, [&] { return execute(command); }) : execute(command);
 }
 
 }  // namespace wavetank::cli

@@ -220,6 +220,8 @@ void CodeObject::load(std::span<std::byte> image) const {
   relocate(contents_->elf, image.first(imageSize()));
 }
 
+Bytes CodeObject::file() const { return contents_->elf.bytes(); }
+
 std::optional<SourceLine> CodeObject::lineAt(uint64_t address) const {
   if (codeAt(address).empty()) return std::nullopt;
   return findSourceLine(contents_->elf.bytes(), address);

@@ -73,6 +73,7 @@ class CodeObject {
   // The length of the ELF file that starts at `start`, for APIs that pass only a pointer.
   static size_t measure(const void* start);
 
+  Bytes file() const;
   std::string_view gpu() const;  // "gfx90a"
   int version() const;           // 4 or 5
 

@@ -1,2 +1,10 @@
-add_library(wavetank_report INTERFACE)
-target_link_libraries(wavetank_report INTERFACE wavetank_isa)
+find_package(nlohmann_json REQUIRED)
+
+wavetank_layer(report
+  SOURCES baseline.cpp files.cpp finding.cpp images.cpp journal.cpp json.cpp kind.cpp policy.cpp sarif.cpp session.cpp
+          sink.cpp stacks.cpp suppressions.cpp text.cpp trace.cpp
+  USES wavetank_isa)
+target_link_libraries(wavetank_report PRIVATE nlohmann_json::nlohmann_json)
+set_source_files_properties(sarif.cpp PROPERTIES COMPILE_DEFINITIONS WAVETANK_VERSION="${PROJECT_VERSION}")
+# The JSON library takes long to optimise, and none of this is hot.
+set_source_files_properties(json.cpp sarif.cpp PROPERTIES COMPILE_OPTIONS -O1)

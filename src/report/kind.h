@@ -1,7 +1,10 @@
 // The kinds of finding.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
 namespace wavetank::report {
 
@@ -23,5 +26,22 @@ enum class Kind : uint8_t {
   Leak,
   ImplicitSync,
 };
+constexpr size_t kKindCount = static_cast<size_t>(Kind::ImplicitSync) + 1;
+
+enum class Severity : uint8_t { Advice, Warning, Error };
+
+struct KindInfo {
+  std::string_view name;  // "use-after-free"
+  Severity severity;
+  std::string_view meaning;
+};
+
+const KindInfo& infoOf(Kind kind);
+std::optional<Kind> findKind(std::string_view name);
+
+// For what users type: takes any letter case, and throws Error with the list of kinds.
+Kind parseKind(std::string_view name);
+
+std::string_view nameOf(Severity severity);
 
 }  // namespace wavetank::report

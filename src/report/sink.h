@@ -6,11 +6,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "report/kind.h"
 #include "report/trace.h"
 
+#pragma GCC visibility push(default)
 namespace wavetank::report {
 
 struct Place {
@@ -30,6 +32,8 @@ struct Details {
   std::string kernel{};               // demangled, if one is involved
   std::optional<WorkItem> workItem{};
   std::string hint{};  // at the fix
+  // Further rows, each with a short heading: {"memory", "bytes 0-4095 of 4096 on GPU 0"}.
+  std::vector<std::pair<std::string, std::string>> facts{};
 };
 
 // Whether this run reports that kind, so that a check can spare itself the work.
@@ -39,6 +43,9 @@ bool wants(Kind kind);
 // suppressions, the baseline and --halt. A repeat is quick, but takes a lock.
 void emit(Kind kind, const std::vector<Place>& places, const std::function<Details()>& describe,
           uint64_t count = 1);
+
+// An `unsupported` finding. Those with different messages never fold.
+void emitUnsupported(const std::vector<Place>& places, const Details& details);
 
 // Says in the report, once for each text, that a limit kept a check from seeing everything.
 void noteReducedCoverage(std::string_view what);
@@ -50,4 +57,15 @@ void noteReducedCoverage(std::string_view what);
 void countKernel();
 void countCopy();
 
+// Reads the options, and makes this process known to the command, so that it has a report even if it is
+// empty.
+void startProcess();
+
+// The status that this process must end with, if a finding has failed it.
+std::optional<int> failureStatus();
+
+// Whether a wavetank command is watching, and will give that status even if this process crashes.
+bool isSupervised();
+
 }  // namespace wavetank::report
+#pragma GCC visibility pop

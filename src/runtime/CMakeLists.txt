@@ -7,7 +7,7 @@ wavetank_layer(runtime
 
 # libwavetank.so, the one copy of the core that the API libraries in a process share. It is never unloaded,
 # because its threads outlive any `dlclose`.
-add_library(wavetank_core SHARED $<TARGET_OBJECTS:wavetank_runtime>)
+add_library(wavetank_core SHARED $<TARGET_OBJECTS:wavetank_runtime> $<TARGET_OBJECTS:wavetank_report>)
 target_link_libraries(wavetank_core PRIVATE wavetank_runtime)
 target_include_directories(wavetank_core INTERFACE "${PROJECT_SOURCE_DIR}/src")
 target_link_options(wavetank_core PRIVATE

@@ -1,25 +1,18 @@
 #include "runtime/findings.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
-#include <atomic>
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
-#include <mutex>
-#include <set>
-#include <string>
 
-#include "support/error.h"
+#include "support/text.h"
 
 namespace wavetank::runtime {
 namespace {
 
-// The process that had the finding. A child that it forks has its own status.
-std::atomic<pid_t> failedProcess = 0;
-
 void onCrash(int number) {
-  if (failedProcess == getpid()) _exit(kExitErrorFinding);
+  if (const std::optional<int> status = report::failureStatus()) _exit(*status);
   raise(number);
 }
 
@@ -34,26 +27,35 @@ void catchCrashes() {
   }
 }
 
+std::string_view takeUntil(std::string_view& text, char end) {
+  const std::string_view first = text.substr(0, text.find(end));
+  text.remove_prefix(std::min(first.size() + 1, text.size()));
+  return first;
+}
+
 }  // namespace
 
 void reportUnsupported(std::string_view message) {
-  static std::mutex mutex;
-  static auto* reported = new std::set<std::string>;  // calls may come from static destructors
-  const std::lock_guard lock(mutex);
-  failedProcess = getpid();
-  if (!reported->emplace(message).second) return;
-  catchCrashes();
-  printMessage(fmt::format("error: unsupported: {}", message));
+  report::emitUnsupported({{"call", report::hostTrace()}}, {.message = std::string(message)});
+  if (!report::isSupervised()) catchCrashes();
 }
 
-void stopUnsupported(std::string_view message) {
-  fatal(fmt::format("unsupported: {}", message), kExitErrorFinding);
+void stopUnsupported(std::string_view message, const std::vector<report::Place>& places) {
+  report::Details details{.message = std::string(takeUntil(message, '\n'))};
+  while (!message.empty()) {
+    std::string_view row = trimmed(takeUntil(message, '\n'));
+    const std::string_view heading = takeUntil(row, ' ');
+    details.facts.emplace_back(heading, trimmed(row));
+  }
+  report::emitUnsupported(places, details);
+  report::endRun();
 }
 
 void applyExitStatus() {
-  if (failedProcess != getpid()) return;
+  const std::optional<int> status = report::failureStatus();
+  if (!status) return;
   std::fflush(nullptr);
-  _exit(kExitErrorFinding);
+  _exit(*status);
 }
 
 }  // namespace wavetank::runtime

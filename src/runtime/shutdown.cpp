@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "report/sink.h"
 #include "runtime/findings.h"
 #include "runtime/queue.h"
 #include "runtime/runtime.h"
@@ -47,6 +48,7 @@ void letWorkFinish() {
 }  // namespace
 
 void watchForExit(Runtime& runtime) {
+  report::startProcess();
   watchedProcess = getpid();
   watched = &runtime;
   std::atexit(letWorkFinish);

@@ -1,3 +1,3 @@
 wavetank_layer(support
-  SOURCES cpus.cpp demangle.cpp error.cpp mapped_file.cpp options.cpp
+  SOURCES cpus.cpp debugger.cpp demangle.cpp error.cpp files.cpp mapped_file.cpp options.cpp text.cpp
   USES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

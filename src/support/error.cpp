@@ -9,9 +9,10 @@
 
 namespace wavetank {
 
-void printMessage(std::string_view message) {
-  const std::string line = fmt::format("wavetank: {}\n", message);
-  std::string_view rest = line;
+void printMessage(std::string_view message) { printText(fmt::format("wavetank: {}\n", message)); }
+
+void printText(std::string_view text) {
+  std::string_view rest = text;
   while (!rest.empty()) {
     const ssize_t written = ::write(STDERR_FILENO, rest.data(), rest.size());
     if (written < 0 && errno == EINTR) continue;
@@ -20,12 +21,16 @@ void printMessage(std::string_view message) {
   }
 }
 
-void fatal(std::string_view message, int status) {
+void flushOutput() {
   // Another thread may hold the lock for ever, now that the run is stopping.
   if (ftrylockfile(stdout) == 0) {
     std::fflush(stdout);
     funlockfile(stdout);
   }
+}
+
+void fatal(std::string_view message, int status) {
+  flushOutput();
   printMessage(fmt::format("error: {}", message));
   // Exit handlers would wait for the very work that failed.
   ::_exit(status);

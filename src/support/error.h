@@ -19,6 +19,12 @@ class [[gnu::visibility("default")]] Error : public std::runtime_error {
 // Writes "wavetank: <message>\n" to standard error in one piece.
 void printMessage(std::string_view message);
 
+// Writes the text to standard error as it is, in one piece.
+void printText(std::string_view text);
+
+// Flushes the program's standard output, unless another thread is using it.
+void flushOutput();
+
 // Prints "wavetank: error: <message>", flushes the program's output and exits with `status`.
 [[noreturn]] void fatal(std::string_view message, int status = kExitFailure);
 

@@ -11,6 +11,7 @@
 
 #include "support/cpus.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace wavetank {
 namespace {
@@ -18,12 +19,6 @@ namespace {
 constexpr uint32_t kMaxThreads = 4096;
 constexpr double kMinMemory = 0x1p20;
 constexpr double kMaxMemory = 0x1p42;
-
-std::string lowerCase(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
 
 std::string_view environmentValue(const char* name) {
   const char* value = std::getenv(name);
@@ -118,6 +113,44 @@ void parsePedantic(Options& options, std::string_view value) { options.pedantic 
 
 void parseCheck(Options& options, std::string_view value) { options.check = parseSwitch(value); }
 
+void parseChecks(Options& options, std::string_view value) { options.checks = value; }
+
+void parseFailOn(Options& options, std::string_view value) {
+  const std::string word = lowerCase(value);
+  if (word != "error" && word != "warning") throw Error("expected error or warning");
+  options.failOnWarning = word == "warning";
+}
+
+void parseHalt(Options& options, std::string_view value) { options.halt = parseSwitch(value); }
+
+void parseErrorExitCode(Options& options, std::string_view value) {
+  uint8_t status = 0;
+  const auto [end, error] = std::from_chars(value.begin(), value.end(), status);
+  if (error != std::errc() || end != value.end()) throw Error("expected a whole number from 0 to 255");
+  options.errorExitCode = status;
+}
+
+template <std::vector<std::filesystem::path> Options::* kList>
+void parsePath(Options& options, std::string_view value) {
+  std::error_code error;
+  (options.*kList).push_back(std::filesystem::absolute(value, error));
+  if (error) throw Error("expected a path");
+}
+
+void parseReport(Options& options, std::string_view value) {
+  checkReportName(value);
+  for (size_t at = value.find('%'); at != value.npos; at = value.find('%', at + 2)) {
+    if (value.find_first_of("rp%", at + 1) != at + 1) throw Error("expected %r, %p or %% after a '%'");
+  }
+  std::string folder;
+  if (!value.starts_with('/')) {
+    for (const char c : std::filesystem::current_path().string()) folder.append(c == '%' ? 2 : 1, c);
+  }
+  options.reports.push_back(std::filesystem::path(folder) / value);
+}
+
+void parseJournal(Options& options, std::string_view value) { options.journal = value; }
+
 void parseXnack(Options& options, std::string_view value) { options.xnack = parseSwitch(value); }
 
 std::filesystem::path defaultCacheDir() {
@@ -142,17 +175,22 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
      "When queued work runs: at once (the default), as late as is legal, or shuffled", parseSchedule},
     {"seed", "N", "Picks the shuffle of --schedule random (default: 0)", parseSeed},
     {"pedantic", "", "Also report what works only by a vendor's grace", parsePedantic},
+    {"checks", "LIST", "Kinds of finding to keep, or to drop with '-': --checks -leak", parseChecks},
+    {"report", "FILE", "Write a .json or .sarif report; %r is the rank and %p the process id (repeatable)",
+     parseReport, true},
+    {"suppress", "FILE", "Ignore findings that match its lines of kind:pattern (repeatable)",
+     parsePath<&Options::suppressions>, true},
+    {"baseline", "REPORT", "Ignore findings that an earlier report holds (repeatable)",
+     parsePath<&Options::baselines>, true},
+    {"source-root", "DIR",
+     "Where your own code is (repeatable; default: all but system and framework headers)",
+     parsePath<&Options::sourceRoots>, true},
+    {"fail-on", "error|warning", "What fails the run (default: error)", parseFailOn},
+    {"halt", "", "Stop at the first finding that fails the run; under a debugger, trap", parseHalt},
+    {"error-exitcode", "N", "The status of a run that findings fail (default: 66)", parseErrorExitCode},
 
     {"devices", "N", "presenting several GPUs"},
-    {"checks", "LIST", "checking"},
-    {"advise", "", "checking"},
-    {"report", "FILE", "writing reports"},
-    {"suppress", "FILE", "checking"},
-    {"fail-on", "error|warning", "checking"},
-    {"baseline", "REPORT", "checking"},
-    {"source-root", "DIR", "checking"},
-    {"halt", "", "checking"},
-    {"error-exitcode", "N", "checking"},
+    {"advise", "", "advice on needless synchronisation"},
     {"timeline", "FILE", "recording a timeline"},
     {"compiler", "PATH", "compiling OpenCL and hiprtc kernels"},
     {"layer", "hip|hsa", "running beneath AMD's HIP library"},
@@ -161,12 +199,17 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
 // AMD's own variable, so it has no flag.
 constexpr OptionSpec kXnack{"xnack", "", "Kernels may use pageable host memory", parseXnack};
 
-// The subcommand sets it, so it has no flag.
+// The command sets these, so they have no flags.
 constexpr OptionSpec kCheck{"check", "", "Every check is on", parseCheck};
+constexpr OptionSpec kJournal{"journal", "DIR", "Where findings are collected", parseJournal};
 
 void applyVariable(const OptionSpec& spec, const std::string& variable, Options& options) {
   const std::string_view value = environmentValue(variable.c_str());
-  if (!value.empty()) spec.apply(options, value, variable);
+  if (spec.repeatable) {
+    for (const std::string& item : splitList(value)) spec.apply(options, item, variable);
+  } else if (!value.empty()) {
+    spec.apply(options, value, variable);
+  }
 }
 
 }  // namespace
@@ -190,6 +233,39 @@ void OptionSpec::apply(Options& options, std::string_view value, std::string_vie
 
 std::span<const OptionSpec> optionSpecs() { return kSpecs; }
 
+std::string joinList(const std::vector<std::filesystem::path>& items) {
+  std::string list;
+  for (const std::filesystem::path& item : items) {
+    if (!list.empty()) list += ':';
+    for (const char c : item.native()) {
+      if (c == ':' || c == '\\') list += '\\';
+      list += c;
+    }
+  }
+  return list;
+}
+
+std::vector<std::string> splitList(std::string_view list) {
+  std::vector<std::string> items(1);
+  for (size_t i = 0; i < list.size(); ++i) {
+    if (list[i] == ':') {
+      items.emplace_back();
+      continue;
+    }
+    if (list.substr(i, 2) == "\\:" || list.substr(i, 2) == "\\\\") ++i;
+    items.back() += list[i];
+  }
+  std::erase(items, "");
+  return items;
+}
+
+void checkReportName(const std::filesystem::path& name) {
+  const std::string text = lowerCase(name.native());
+  if (text.ends_with(".html")) throw Error("HTML reports are not available yet; use .json or .sarif");
+  if (!text.ends_with(".json") && !text.ends_with(".sarif"))
+    throw Error("expected a name that ends in .json or .sarif");
+}
+
 Options Options::fromEnvironment() {
   Options options;
   options.threads = 0;
@@ -197,6 +273,7 @@ Options Options::fromEnvironment() {
   for (const OptionSpec& spec : kSpecs) applyVariable(spec, spec.variable(), options);
   applyVariable(kXnack, "HSA_XNACK", options);
   applyVariable(kCheck, kCheck.variable(), options);
+  applyVariable(kJournal, kJournal.variable(), options);
   if (options.threads == 0) options.threads = std::min(usableCpus(), kMaxThreads);
   return options;
 }

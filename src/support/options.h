@@ -30,6 +30,17 @@ struct Options {
 
   bool check = false;  // WAVETANK_CHECK, which `wavetank check` sets
   bool pedantic = false;
+  std::string checks;  // as typed; src/report knows the kinds
+  bool failOnWarning = false;
+  bool halt = false;
+  int errorExitCode = 66;
+  // All absolute. In the names of reports, %r, %p and %% are yet to be replaced.
+  std::vector<std::filesystem::path> reports;
+  std::vector<std::filesystem::path> suppressions;
+  std::vector<std::filesystem::path> baselines;
+  std::vector<std::filesystem::path> sourceRoots;
+  std::filesystem::path
+      journal;  // WAVETANK_JOURNAL: where the command that watches this run collects findings
 
   // An empty variable counts as unset. Throws Error, naming the variable, for a bad value.
   static Options fromEnvironment();
@@ -41,6 +52,7 @@ struct OptionSpec {
   std::string_view help;
   // Throws Error with what was expected. Null if the name is reserved for a feature that wavetank lacks.
   void (*parse)(Options& options, std::string_view value) = nullptr;
+  bool repeatable = false;  // its variable is a list
 
   std::string flag() const;      // "--cache-dir"
   std::string variable() const;  // "WAVETANK_CACHE_DIR"
@@ -50,5 +62,12 @@ struct OptionSpec {
 };
 
 std::span<const OptionSpec> optionSpecs();
+
+// A list in a variable has ':' between its items. Within an item, '\:' is a colon and '\\' a backslash.
+std::string joinList(const std::vector<std::filesystem::path>& items);
+std::vector<std::string> splitList(std::string_view list);
+
+// Throws Error unless the name ends as that of a report that wavetank can write.
+void checkReportName(const std::filesystem::path& name);
 
 }  // namespace wavetank

@@ -1,0 +1,20 @@
+// Which findings a run reports, and which of those fail it.
+#pragma once
+
+#include <bitset>
+
+#include "report/kind.h"
+#include "support/options.h"
+
+namespace wavetank::report {
+
+using KindSet = std::bitset<kKindCount>;
+
+// Throws Error for a bad --checks.
+KindSet wantedKinds(const Options& options);
+
+inline bool failsRun(Severity severity, const Options& options) {
+  return severity >= (options.failOnWarning ? Severity::Warning : Severity::Error);
+}
+
+}  // namespace wavetank::report

@@ -1,0 +1,32 @@
+// A report as text, JSON and SARIF.
+#pragma once
+
+#include "report/finding.h"
+
+namespace wavetank::report {
+
+constexpr size_t kMaxReportBytes = size_t{256} << 20;
+constexpr int kMaxReportNesting = 64;
+
+struct TextStyle {
+  bool colour = false;
+  std::string folder{};  // paths within it are shown relative to it
+
+  // Coloured if that is a terminal and NO_COLOR is not set; relative to the working directory.
+  static TextStyle forDescriptor(int descriptor);
+};
+
+// Each is whole lines.
+std::string toText(const Finding& finding, const TextStyle& style);
+std::string noteText(std::string_view note, const TextStyle& style);
+std::string repeatText(const Finding& finding, const TextStyle& style);
+std::string summaryText(const Report& report, const TextStyle& style);
+
+std::string toJson(const Report& report);
+// Paths within `folder` are written relative to it.
+std::string toSarif(const Report& report, const std::string& folder);
+
+// Reads what toJson or toSarif wrote. Throws Error that says what is wrong and where.
+Report parseReport(std::string_view text);
+
+}  // namespace wavetank::report
