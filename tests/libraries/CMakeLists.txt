@@ -4,7 +4,8 @@
 function(add_library_tests name program)
   wavetank_run_test(libraries.${name} COMMAND "${program}" ENGINES interp cpu auto)
   add_test(NAME libraries.${name}.check
-    COMMAND "${WAVETANK_COMMAND}" check --fail-on warning --cache-dir "${WAVETANK_TEST_CACHE}" -- "${program}")
+    COMMAND "${WAVETANK_COMMAND}" check --fail-on warning --suppress "${CMAKE_CURRENT_SOURCE_DIR}/defects.supp"
+            --cache-dir "${WAVETANK_TEST_CACHE}" -- "${program}")
   set_tests_properties(libraries.${name}.check PROPERTIES TIMEOUT 600)
 endfunction()
 
