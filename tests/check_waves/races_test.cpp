@@ -1,0 +1,214 @@
+#include <random>
+
+#include "check_waves/launch.h"
+
+namespace wavetank::check::test {
+namespace {
+
+using ir::AtomicOp;
+using ir::FenceKind;
+using report::Kind;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+constexpr uint64_t kAll = UINT64_MAX;
+constexpr At kData{.offset = 256, .lanes = kAll};
+constexpr At kFlag{.offset = 8};
+constexpr At kLocalData{.offset = 256, .lanes = kAll, .isLocal = true};
+constexpr At kLocalFlag{.offset = 8, .isLocal = true};
+
+auto isGlobalRace(uint64_t write, uint64_t other) {
+  return ElementsAre(isFinding(Kind::GlobalRace, {write, other}));
+}
+
+TEST(Races, AreDescribedAlikeInEitherOrder) {
+  for (const bool storesFirst : {false, true}) {
+    Launch launch;
+    const Group writer = launch.begin(1);
+    const Group reader = launch.begin(2);
+    if (storesFirst) writer[1].store(10, kData);
+    reader[3].load(20, {.offset = 256 + 63 * 4, .lanes = kAll});
+    if (!storesFirst) writer[1].store(10, kData);
+    const std::vector<Finding> found = launch.finish();
+    ASSERT_THAT(found, isGlobalRace(10, 20));
+    EXPECT_THAT(found[0].details.message, HasSubstr("bytes 508-511"));
+    EXPECT_EQ(found[0].details.labels[0], "store by work-item (127, 0, 0) of group (1, 0, 0)");
+    EXPECT_EQ(found[0].details.labels[1], "load by work-item (192, 0, 0) of group (2, 0, 0)");
+  }
+}
+
+TEST(Races, AreFoundAcrossAHugeBlock) {
+  Launch launch(4, size_t{64} << 30);
+  launch.begin(0)[0].load(21, {.lanes = kAll, .stride = int64_t{1} << 30});
+  launch.begin(1)[0].store(10, {.offset = uint64_t{63} << 30});
+  EXPECT_THAT(launch.finish(), isGlobalRace(10, 21));
+}
+
+TEST(Races, NeedStoresToDiffer) {
+  Launch launch;
+  for (uint32_t group = 0; group < 3; group++) launch.begin(group)[0].store(10, kData, 0x0102);
+  launch.begin(3)[0].store(12, {.offset = 300}, 0x0302);
+  const std::vector<Finding> found = launch.finish();
+  ASSERT_THAT(found, isGlobalRace(10, 12));
+  EXPECT_THAT(found[0].details.message, HasSubstr("byte 301 "));
+}
+
+TEST(Races, AreOrderedByBarriersOnlyWithinAGroup) {
+  Launch launch;
+  const Group group = launch.begin(0);
+  group[0].store(10, kData);
+  group[0].store(12, kLocalData);
+  group.barrier();
+  group[1].load(20, kData);
+  group[1].load(22, kLocalData);
+  group[2].store(14, kLocalData);
+  launch.begin(1)[0].load(24, kData);
+  EXPECT_THAT(launch.finish(),
+              ElementsAre(isFinding(Kind::LdsRace, {14, 22}), isFinding(Kind::GlobalRace, {10, 24})));
+}
+
+std::vector<Finding> handOver(bool byAtomic, bool drains, bool invalidates, At awaited = kFlag) {
+  Launch launch;
+  const Wave writer = launch.begin(0)[0];
+  const Wave reader = launch.begin(1)[0];
+  writer.store(10, kData);
+  if (drains) writer.fence(FenceKind::Drain);
+  byAtomic ? writer.atomic(12, kFlag) : writer.store(12, kFlag);
+  reader.poll(20, awaited);
+  if (invalidates) reader.fence();
+  reader.load(22, kData);
+  return launch.finish();
+}
+
+TEST(Flags, NeedADrainAnInvalidationAndTheRightWord) {
+  for (const bool byAtomic : {false, true}) {
+    EXPECT_THAT(handOver(byAtomic, true, true), IsEmpty());
+    EXPECT_THAT(handOver(byAtomic, false, true), isGlobalRace(10, 22));
+    EXPECT_THAT(handOver(byAtomic, true, false), isGlobalRace(10, 22));
+    EXPECT_THAT(handOver(byAtomic, true, true, {.offset = 12}), isGlobalRace(10, 22));
+  }
+}
+
+TEST(Flags, PassOnTheWorkOfManyGroupsButNotWhatCameAfter) {
+  constexpr uint32_t kGroups = 200;
+  Launch launch(kGroups + 1);
+  for (uint32_t number = 0; number < kGroups; number++) {
+    const Wave wave = launch.begin(number)[0];
+    wave.store(10, {.offset = 256 + 4 * number});
+    wave.fence();
+    wave.atomic(12, kFlag);
+    wave.store(14, {.offset = 4096 + 4 * number});
+  }
+  const Group last = launch.begin(kGroups);
+  last[0].atomic(12, kFlag);
+  last[0].fence();
+  last.barrier();
+  last[1].load(20, {.offset = 256, .bytes = 16, .lanes = kAll, .stride = 16});
+  last[1].load(22, {.offset = 4096});
+  EXPECT_THAT(launch.finish(), isGlobalRace(14, 22));
+}
+
+TEST(Flags, OrderALoggedLoadBeforeTheFirstWriteOfItsBlock) {
+  Launch launch;
+  const Group group = launch.begin(0);
+  group[0].load(20, kData);
+  group[0].store(10, kLocalFlag);
+  group[1].poll(22, kLocalFlag);
+  group[1].store(12, kData);
+  EXPECT_THAT(launch.finish(), IsEmpty());
+}
+
+TEST(Flags, MayReleaseALockWithAnUnmarkedStore) {
+  Launch launch;
+  const Group group = launch.begin(0);
+  for (uint32_t wave = 0; wave < 4; wave++) {
+    group[wave].atomic(10, kLocalFlag, AtomicOp::CompareSwap);
+    group[(wave + 1) % 4].atomic(10, kLocalFlag, AtomicOp::CompareSwap);
+    group[wave].store(12, kLocalData, wave);
+    group[wave].store(14, kLocalFlag, 0);
+  }
+  EXPECT_THAT(launch.finish(), IsEmpty());
+}
+
+TEST(Flags, MayBePolledByAPlainLoadThatIsSeenToRepeat) {
+  Launch launch;
+  const Group group = launch.begin(0);
+  for (int turn = 0; turn < 50; turn++) group[0].load(20, kLocalFlag);
+  group.order.pause(0, [] { return 0; });
+  group[1].store(10, kLocalData);
+  group[1].store(12, kLocalFlag);
+  group[0].load(20, kLocalFlag);
+  group[0].load(22, kLocalData);
+  EXPECT_THAT(launch.finish(), IsEmpty());
+}
+
+TEST(Atomics, RaceWithPlainLoadsThatSeedNoCompareAndSwap) {
+  Launch launch;
+  const Wave first = launch.begin(0)[0];
+  first.atomic(10, kFlag, AtomicOp::CompareSwap);
+  const Wave second = launch.begin(1)[0];
+  second.load(20, kFlag);
+  second.atomic(10, kFlag, AtomicOp::CompareSwap);
+  launch.begin(2)[0].load(20, kFlag);
+  launch.begin(3)[0].load(22, kFlag);
+  EXPECT_THAT(launch.finish(), isGlobalRace(10, 22));
+}
+
+struct Step {
+  uint32_t group, wave, interval, value;
+  bool stores;
+  At at;
+
+  // The value that it stores there, or -1 if it does not touch the byte.
+  int valueAt(uint64_t byte) const {
+    for (uint32_t lane = 0; lane < 8; lane++) {
+      if ((at.lanes >> lane & 1) != 0 && byte - (at.offset + at.stride * lane) < at.bytes) return value;
+    }
+    return -1;
+  }
+  bool racesWith(const Step& other) const {
+    if (group == other.group && (wave == other.wave || interval != other.interval)) return false;
+    if ((!stores && !other.stores) || (stores && other.stores && value == other.value)) return false;
+    for (uint64_t byte = 3700; byte < 4500; byte++) {
+      if (valueAt(byte) >= 0 && other.valueAt(byte) >= 0) return true;
+    }
+    return false;
+  }
+};
+
+TEST(Races, AgreeWithComparingEveryPairOfAccesses) {
+  std::mt19937_64 random(1);
+  const auto below = [&](uint32_t limit) { return static_cast<uint32_t>(random() % limit); };
+  int racyRounds = 0;
+  for (int round = 0; round < 400; round++) {
+    Launch launch;
+    const bool isLocal = round % 2 != 0;
+    const std::array groups{launch.begin(0), launch.begin(1)};
+    std::array<uint32_t, 2> intervals{};
+    std::vector<Step> steps;
+    bool isRacy = false;
+    while (steps.size() < 8 && !isRacy) {
+      const uint32_t group = isLocal ? 0 : below(2);
+      if (below(4) == 0) {
+        groups[group].barrier();
+        intervals[group]++;
+      }
+      const uint8_t bytes = 1U << below(5);
+      const At at{4000 + below(200), bytes, (random() & random() & 0xff) | 1U << below(8),
+                  (int64_t{below(5)} - 2) * bytes, isLocal};
+      const Step step{group, below(3), intervals[group], below(2), below(3) == 0, at};
+      const Wave wave = groups[group][step.wave];
+      step.stores ? wave.store(below(4), at, step.value * 0x01010101) : wave.load(below(4), at);
+      isRacy = std::ranges::any_of(steps, [&](const Step& old) { return step.racesWith(old); });
+      steps.push_back(step);
+    }
+    racyRounds += int{isRacy};
+    EXPECT_EQ(!launch.finish().empty(), isRacy) << "round " << round;
+  }
+  EXPECT_GT(racyRounds, 100);
+  EXPECT_LT(racyRounds, 350);
+}
+
+}  // namespace
+}  // namespace wavetank::check::test
