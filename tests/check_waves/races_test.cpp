@@ -96,7 +96,7 @@ TEST(Flags, PassOnTheWorkOfManyGroupsButNotWhatCameAfter) {
   for (uint32_t number = 0; number < kGroups; number++) {
     const Wave wave = launch.begin(number)[0];
     wave.store(10, {.offset = 256 + 4 * number});
-    wave.fence();
+    wave.fence(FenceKind::Drain);
     wave.atomic(12, kFlag);
     wave.store(14, {.offset = 4096 + 4 * number});
   }
@@ -197,7 +197,9 @@ TEST(Races, AgreeWithComparingEveryPairOfAccesses) {
       const uint8_t bytes = 1U << below(5);
       const At at{4000 + below(200), bytes, (random() & random() & 0xff) | 1U << below(8),
                   (int64_t{below(5)} - 2) * bytes, isLocal};
-      const Step step{group, below(3), intervals[group], below(2), below(3) == 0, at};
+      // Reading back one of several equal stores is excused in LDS.
+      const uint32_t value = isLocal ? steps.size() : below(2);
+      const Step step{group, below(3), intervals[group], value, below(3) == 0, at};
       const Wave wave = groups[group][step.wave];
       step.stores ? wave.store(below(4), at, step.value * 0x01010101) : wave.load(below(4), at);
       isRacy = std::ranges::any_of(steps, [&](const Step& old) { return step.racesWith(old); });

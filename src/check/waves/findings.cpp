@@ -139,8 +139,7 @@ void LaunchRaces::emit(const Race& race, uint64_t count) const {
     details.kernel = info_.kernel;
     details.workItem = workItemOf(info_, write.group, write.wave, laneOf(write, first).value_or(0));
     details.hint = hintFor(write, other);
-    if (other.use == Use::Read && write.use != Use::Store && write.group == other.group &&
-        other.laneBytes <= 8 && race.bytes >> first < 0x100) {
+    if (race.isOneWord && other.use == Use::Read && isStore(write.use) && write.group == other.group) {
       details.hint +=
           " (if this is a flag, make it volatile: a plain load counts as polling only by a heuristic)";
     }

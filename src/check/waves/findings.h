@@ -21,9 +21,10 @@ report::WorkItem workItemOf(const LaunchInfo& info, uint32_t group, uint32_t wav
 struct Race {
   Actor first;
   Actor second;
-  const Block* block;     // null in LDS
-  uintptr_t lineAddress;  // in LDS, an offset
-  uint64_t bytes;         // of that line
+  const Block* block;      // null in LDS
+  uintptr_t lineAddress;   // in LDS, an offset
+  uint64_t bytes;          // of that line
+  bool isOneWord = false;  // on both sides, as a flag would be
 };
 
 // The races of a launch. Safe for many threads.

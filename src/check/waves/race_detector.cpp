@@ -23,10 +23,10 @@ template <class Visit>
 // Decides, for `addRecord`, how one piece of an access stands to those before it.
 class RaceDetector::Judge {
  public:
-  Judge(RaceDetector& detector, const Block* block, const Record& added, uintptr_t lineAddress,
+  Judge(RaceDetector& detector, const WaveAccess& access, const Record& added, uintptr_t lineAddress,
         const std::byte* oldValues, const std::byte* newValues)
       : detector_(detector),
-        block_(block),
+        access_(access),
         by_(added.by),
         lineAddress_(lineAddress),
         oldValues_(oldValues),
@@ -42,12 +42,25 @@ class RaceDetector::Judge {
     if (isStore(old.by.use) && isStore(by_.use)) bytes = differingBytes(oldValues_, newValues_, bytes);
     const bool wasPolling = old.by.use == Use::Read && detector_.classifier_.polls(old.by.site);
     if (bytes == 0 || (wasPolling && !canRace(Use::SyncRead, by_.use))) return;
-    detector_.races_.add({old.by, by_, block_, lineAddress_, bytes});
+    if (detector_.hasDiverged_ && old.by.group == by_.group) return;
+    const bool isOneWord = std::popcount(old.bytes) <= 8 && access_.end - access_.start <= 8;
+    detector_.races_.add(
+        {old.by, withLaneOf(std::countr_zero(bytes)), access_.block, lineAddress_, bytes, isOneWord});
   }
 
  private:
+  Actor withLaneOf(int32_t byte) const {
+    Actor by = by_;
+    for (uint64_t left = access_.lanes; by.origin == Actor::kNoOrigin && left != 0; left &= left - 1) {
+      const int32_t lane = std::countr_zero(left);
+      if (lineAddress_ + byte - access_.addresses[lane] < by.laneBytes)
+        by = recordOf({.origin = lane * static_cast<int32_t>(by.laneBytes) - byte}, by).by;
+    }
+    return by;
+  }
+
   RaceDetector& detector_;
-  const Block* block_;
+  const WaveAccess& access_;
   const Actor& by_;
   uintptr_t lineAddress_;
   const std::byte* oldValues_;
@@ -69,6 +82,7 @@ void RaceDetector::begin(uint32_t group, uint32_t waveCount) {
   }
   clock_.begin(group, waveCount);
   classifier_.begin();
+  hasDiverged_ = false;
   startInterval();
   watchesLocal_ = wantsRaces_ && waveCount > 1;
   watchesGlobal_ = watchesLocal_ || (wantsRaces_ && info_.gridSize != info_.groupSize);
@@ -227,7 +241,7 @@ void RaceDetector::record(const WaveAccess& access, const Shape& shape, const Ac
       line.count = 1;
       line.records()[0] = added;
     } else {
-      Judge judge(*this, access.block, added, zero + piece.line * kLineBytes, values, piece.values);
+      Judge judge(*this, access, added, zero + piece.line * kLineBytes, values, piece.values);
       addRecord(line, added, judge, shadow.store());
     }
     if (piece.values == nullptr) return;

@@ -20,6 +20,8 @@ class RaceDetector {
   void afterSyncRead(const WaveAccess& access);
   void fence(uint32_t wave, ir::FenceKind kind);
   void openBarrier();
+  // The group's waves are out of step, and races among them would only say so again.
+  void diverge() { hasDiverged_ = true; }
   void pause() { classifier_.pause(); }
 
  private:
@@ -70,6 +72,7 @@ class RaceDetector {
   bool wantsRaces_;
   bool watchesLocal_ = false;
   bool watchesGlobal_ = false;
+  bool hasDiverged_ = false;
 
   // Since the last barrier. Only loads that meet a write reach the shadow.
   Hull localWrites_;

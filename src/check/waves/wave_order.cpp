@@ -17,7 +17,9 @@ class Meeting {
     if (arrival.site != first_->site) strays_.push_back(arrival);
   }
 
-  void open(uint32_t group) {
+  // Returns whether they were all at one barrier.
+  bool open(uint32_t group) {
+    const bool isOne = strays_.empty();
     for (const Arrival& stray : strays_) {
       const auto [found, isNew] =
           repeats_.try_emplace({first_->site, stray.site}, Repeat{group, *first_, stray, 0});
@@ -27,6 +29,7 @@ class Meeting {
         found->second.count++;
     }
     clear();
+    return isOne;
   }
 
   void clear() {
@@ -106,7 +109,7 @@ class Group final : public GroupOrder {
     progress_.reachBarrier(wave, site);
   }
   void openBarrier() override {
-    meeting_.open(number_);
+    if (!meeting_.open(number_)) races_.diverge();
     races_.openBarrier();
     progress_.openBarrier();
   }
