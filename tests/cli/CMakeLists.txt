@@ -40,8 +40,14 @@ wavetank_hip_program(kernels-gfx1030 SOURCE kernels.hip GPUS gfx1030 FLAGS -O2 -
 wavetank_hip_program(mandelbrot SOURCE "${PROJECT_SOURCE_DIR}/examples/mandelbrot.hip" FLAGS -O2)
 wavetank_run_test(examples.mandelbrot COMMAND "${CMAKE_CURRENT_BINARY_DIR}/mandelbrot" ENGINES interp cpu auto)
 
-wavetank_unit_test(cli_test SOURCES command_test.cpp inspect_test.cpp search_test.cpp
-                   USES wavetank_support nlohmann_json::nlohmann_json)
+wavetank_hip_program(traced-O0 SOURCE traced.hip FLAGS -O0 -g)
+wavetank_hip_program(traced-O2 SOURCE traced.hip FLAGS -O2 -g)
+wavetank_hip_program(traced-plain SOURCE traced.hip FLAGS -O2)
+probe(emitter SOURCE emitter.cpp LINK wavetank_report FLAGS -O0 -g1)
+
+wavetank_unit_test(cli_test SOURCES check_test.cpp command_test.cpp inspect_test.cpp search_test.cpp
+                   USES wavetank_report nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_test PRIVATE
   BUILD_FOLDER="${PROJECT_BINARY_DIR}" PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}" VERSION="${PROJECT_VERSION}"
+  TRACED_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/traced.hip"
   ROCRAND_LIBRARY="${ROCRAND_LIBRARY}" ROCSPARSE_LIBRARY="${ROCSPARSE_LIBRARY}")

@@ -29,8 +29,8 @@ TEST(Command, MisuseIs125) {
 
 TEST(Command, MissingFeaturesSaySo) {
   for (const std::string arguments :
-       {"check true", "report a.json", "reduce bundle", "run --halt true", "run --devices 2 true",
-        "run --checks -leak true", "run --engine nvidia true", "inspect --emit ptx kernels"}) {
+       {"reduce bundle", "check --advise true", "run --devices 2 true", "report --output a.html a.json",
+        "run --engine nvidia true", "inspect --emit ptx kernels"}) {
     EXPECT_THAT(shell("wavetank " + arguments), refuses(125, "not available yet")) << arguments;
   }
 }

@@ -45,6 +45,17 @@ TEST(Options, EachVariableSetsItsField) {
   EXPECT_TRUE(options.xnack);
 }
 
+TEST(Options, SchedulesAndLists) {
+  const Options options = optionsFrom({{"WAVETANK_SCHEDULE", "random"},
+                                       {"WAVETANK_SEED", "18446744073709551615"},
+                                       {"WAVETANK_SOURCE_ROOT", "/a::/b\\:c"}});
+  EXPECT_EQ(options.schedule, Schedule::Random);
+  EXPECT_EQ(options.seed, UINT64_MAX);
+  EXPECT_THAT(options.sourceRoots, testing::ElementsAre("/a", "/b:c"));
+  expectRefused("WAVETANK_SCHEDULE", "lazy", "eager, late or random");
+  expectRefused("WAVETANK_SEED", "-1", "whole number");
+}
+
 TEST(Options, Sizes) {
   const std::map<std::string, uint64_t> sizes = {{"512M", 536870912},   {"64GiB", 68719476736},
                                                  {"1.5gb", 1610612736}, {"2048K", 2097152},
@@ -76,7 +87,7 @@ TEST(Options, BadValuesSayWhatWasExpected) {
 TEST(Options, MissingFeaturesAreRefusedByName) {
   expectRefused("WAVETANK_ENGINE", "nvidia", "not available yet");
   expectRefused("WAVETANK_DEVICES", "2", "not available yet");
-  expectRefused("WAVETANK_ERROR_EXITCODE", "3", "not available yet");
+  expectRefused("WAVETANK_REPORT", "a.html", "not available yet");
 }
 
 }  // namespace
