@@ -41,6 +41,11 @@ std::string shortName(std::string name) {
   return name.replace(end, name.npos, "...");
 }
 
+std::string withShortKernel(std::string text, const std::string& kernel) {
+  const size_t at = kernel.size() > kLongestName ? text.find(kernel) : text.npos;
+  return at == text.npos ? text : text.replace(at, kernel.size(), shortName(kernel));
+}
+
 std::string shortPath(const std::string& path, const TextStyle& style) {
   const bool within = style.folder.size() > 1 && path.starts_with(style.folder + '/');
   return within ? path.substr(style.folder.size() + 1) : path;
@@ -76,7 +81,10 @@ void addLocation(std::vector<Row>& rows, const Location& location, const TextSty
 std::vector<Row> rowsOf(const Finding& finding, const TextStyle& style) {
   std::vector<Row> rows;
   for (const Location& location : finding.locations) addLocation(rows, location, style);
-  if (!finding.kernel.empty()) rows.push_back({"kernel", shortName(finding.kernel)});
+  const auto namesKernel = [&](const Location& at) { return at.label.find(finding.kernel) != at.label.npos; };
+  if (!finding.kernel.empty() && std::ranges::none_of(finding.locations, namesKernel))
+    rows.push_back({"kernel", shortName(finding.kernel)});
+  for (Row& row : rows) row.text = withShortKernel(std::move(row.text), finding.kernel);
   if (const std::optional<WorkItem>& item = finding.workItem) {
     rows.push_back({"work-item", fmt::format("thread ({}) of block ({})", fmt::join(item->id, ", "),
                                              fmt::join(item->group, ", "))});
@@ -100,9 +108,10 @@ TextStyle TextStyle::forDescriptor(int descriptor) {
 
 std::string toText(const Finding& finding, const TextStyle& style) {
   const std::string title = fmt::format("{}: {}:", nameOf(finding.severity), printable(finding.kind));
-  std::string text = fmt::format("wavetank: {} {}{}\n", paint(title, colourOf(finding.severity), style),
-                                 paint(printable(finding.message), kBold, style),
-                                 finding.count > 1 ? fmt::format(" ({} times)", finding.count) : "");
+  std::string text =
+      fmt::format("wavetank: {} {}{}\n", paint(title, colourOf(finding.severity), style),
+                  paint(printable(withShortKernel(finding.message, finding.kernel)), kBold, style),
+                  finding.count > 1 ? fmt::format(" ({} times)", finding.count) : "");
   const std::vector<Row> rows = rowsOf(finding, style);
   size_t width = 0;
   for (const Row& row : rows) width = std::clamp(row.heading.size(), width, kWidestHeading);

@@ -180,7 +180,7 @@ check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t
   const engine::Outcome outcome = kernel.executable().run(launch);
   // Before a fault stops the program, since some findings come out only now.
   check::Footprint footprint = monitor ? monitor->finish() : check::Footprint();
-  if (outcome.fault) stopAtFault(*outcome.fault, kernel, launch);
+  if (outcome.fault) stopAtFault(*outcome.fault, command.kernel, launch, launchedAt);
   if (stats) stats->record(kernel.info().name, outcome, std::chrono::steady_clock::now() - start);
   return footprint;
 }

@@ -5,6 +5,7 @@
 #include <cfenv>
 #include <thread>
 
+#include "report/sink.h"
 #include "runtime/align.h"
 #include "runtime/dispatch.h"
 #include "runtime/progress.h"
@@ -31,8 +32,14 @@ struct Executor {
   report::TraceRef trace;
   check::Footprint& footprint;
 
-  void operator()(const LaunchCommand& launch) const { footprint = dispatch(launch, device, number, trace); }
-  void operator()(const CopyCommand& command) const { copy(command, Runtime::get().threads()); }
+  void operator()(const LaunchCommand& launch) const {
+    report::countKernel();
+    footprint = dispatch(launch, device, number, trace);
+  }
+  void operator()(const CopyCommand& command) const {
+    report::countCopy();
+    copy(command, Runtime::get().threads());
+  }
   void operator()(const FillCommand& command) const { fill(command, Runtime::get().threads()); }
   void operator()(const AllocateCommand& /*allocate*/) const {}
   void operator()(const ReleaseCommand& /*release*/) const {}

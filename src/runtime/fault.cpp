@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
@@ -96,17 +95,19 @@ std::string explain(const engine::Fault& fault, const Kernel& kernel, const engi
 
 }  // namespace
 
-void stopAtFault(const engine::Fault& fault, const Kernel& kernel, const engine::Launch& launch) {
+void stopAtFault(const engine::Fault& fault, const std::shared_ptr<const Kernel>& kernel,
+                 const engine::Launch& launch, report::TraceRef launchedAt) {
   // Kernels of other queues may fault too. They wait here for the end.
   static std::mutex first;
   first.lock();
-  const std::string text = explain(fault, kernel, launch);
-  if (fault.kind == Kind::Unsupported) stopUnsupported(text);
-  if (ftrylockfile(stdout) == 0) {
-    std::fflush(stdout);
-    funlockfile(stdout);
+  if (fault.kind == Kind::Unsupported) {
+    const report::TraceRef at =
+        fault.pc ? report::deviceTrace({kernel, &kernel->module().object()}, {{*fault.pc}}) : nullptr;
+    stopUnsupported(fmt::format("kernel {} {}", kernel->displayName(), whatHappened(fault, launch)),
+                    {{"access", at}, {"launch", launchedAt}});
   }
-  printMessage("error: " + text);
+  flushOutput();
+  printMessage("error: " + explain(fault, *kernel, launch));
   std::abort();
 }
 

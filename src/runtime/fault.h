@@ -2,12 +2,14 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "report/trace.h"
 
 namespace wavetank::runtime {
 
 class Kernel;
 
 // Aborts, as AMD's runtime does. An unsupported instruction ends the run as an error finding instead.
-[[noreturn]] void stopAtFault(const engine::Fault& fault, const Kernel& kernel, const engine::Launch& launch);
+[[noreturn]] void stopAtFault(const engine::Fault& fault, const std::shared_ptr<const Kernel>& kernel,
+                              const engine::Launch& launch, report::TraceRef launchedAt);
 
 }  // namespace wavetank::runtime

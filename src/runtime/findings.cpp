@@ -2,11 +2,8 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 #include <cstdio>
-
-#include "support/text.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -27,12 +24,6 @@ void catchCrashes() {
   }
 }
 
-std::string_view takeUntil(std::string_view& text, char end) {
-  const std::string_view first = text.substr(0, text.find(end));
-  text.remove_prefix(std::min(first.size() + 1, text.size()));
-  return first;
-}
-
 }  // namespace
 
 void reportUnsupported(std::string_view message) {
@@ -41,13 +32,7 @@ void reportUnsupported(std::string_view message) {
 }
 
 void stopUnsupported(std::string_view message, const std::vector<report::Place>& places) {
-  report::Details details{.message = std::string(takeUntil(message, '\n'))};
-  while (!message.empty()) {
-    std::string_view row = trimmed(takeUntil(message, '\n'));
-    const std::string_view heading = takeUntil(row, ' ');
-    details.facts.emplace_back(heading, trimmed(row));
-  }
-  report::emitUnsupported(places, details);
+  report::emitUnsupported(places, {.message = std::string(message)});
   report::endRun();
 }
 

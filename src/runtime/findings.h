@@ -12,7 +12,7 @@ namespace wavetank::runtime {
 // For the API call that is running. The program goes on, but the run has failed.
 WAVETANK_EXPORT void reportUnsupported(std::string_view message);
 
-// For when the program cannot go on. Lines after the first are rows, each of a heading and text.
+// For when the program cannot go on.
 [[noreturn]] void stopUnsupported(std::string_view message, const std::vector<report::Place>& places = {});
 
 // The last thing done at exit. Returns only if no finding has failed this process.
