@@ -19,6 +19,22 @@ void tidy(std::vector<Range>& ranges) {
   ranges.resize(kept);
 }
 
+ByteSet::Page* ByteSet::addPage(size_t number) {
+  // calloc, since a large table then costs nothing until it is touched.
+  if (table_ == nullptr)
+    table_.reset(static_cast<Page**>(std::calloc(size_ / kPageBytes + 1, sizeof(void*))));
+  if (table_ == nullptr) fatal("out of memory for a kernel's footprint");
+  return table_[number] = pages_.emplace_back(std::make_unique<Page>(Page{.number = number})).get();
+}
+
+[[gnu::always_inline]] inline void ByteSet::setBits(size_t word, uint64_t bits) {
+  const size_t number = word * 64 / kPageBytes;
+  Page* page = table_ != nullptr ? table_[number] : nullptr;
+  if (page == nullptr) [[unlikely]]
+    page = addPage(number);
+  page->bits[word % page->bits.size()] |= bits;
+}
+
 void ByteSet::putAway() {
   constexpr size_t kFew = 16;
   if (run_.start == run_.end) return;
@@ -29,17 +45,25 @@ void ByteSet::putAway() {
     tidyAt_ = std::max(tidyAt_, ranges_.size() * 2);
     return;
   }
-  // calloc, since a large table then costs nothing until it is touched.
-  if (table_ == nullptr)
-    table_.reset(static_cast<Page**>(std::calloc(size_ / kPageBytes + 1, sizeof(void*))));
-  if (table_ == nullptr) fatal("out of memory for a kernel's footprint");
-  everyWord(run_.start - base_, run_.end - base_, [&](size_t word, uint64_t bits) {
-    const size_t number = word * 64 / kPageBytes;
-    Page*& page = table_[number];
-    if (page == nullptr) page = pages_.emplace_back(std::make_unique<Page>(Page{.number = number})).get();
-    page->bits[word % page->bits.size()] |= bits;
-    return true;
-  });
+  everyWord(run_.start - base_, run_.end - base_,
+            [&](size_t word, uint64_t bits) { return setBits(word, bits), true; });
+}
+
+void ByteSet::addScattered(const Spread& spread) {
+  if (table_ == nullptr) {
+    spread.everyRun([&](uint64_t start, uint64_t end) { return add(start, end), true; });
+  } else if (spread.hasHoles()) {
+    spread.forEachLine([&](uint64_t address, uint64_t bits) {
+      const size_t shift = (address - base_) % 64;
+      setBits((address - base_) / 64, bits << shift);
+      if (shift != 0 && bits >> (64 - shift) != 0) setBits((address - base_) / 64 + 1, bits >> (64 - shift));
+    });
+  } else {
+    spread.everyRun([&](uint64_t start, uint64_t end) {
+      return everyWord(start - base_, end - base_,
+                       [&](size_t word, uint64_t bits) { return setBits(word, bits), true; });
+    });
+  }
 }
 
 void ByteSet::moveTo(std::vector<Range>& ranges) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "check/footprint.h"
+#include "check/kernel/spread.h"
 
 namespace wavetank::check {
 
@@ -14,6 +15,13 @@ namespace wavetank::check {
 class ByteSet {
  public:
   explicit ByteSet(const Block& block) : base_(block.base), size_(block.size) {}
+
+  void add(const Spread& spread) {
+    if (spread.isDense()) [[likely]]
+      add(spread.start, spread.end);
+    else
+      addScattered(spread);
+  }
 
   void add(uintptr_t start, uintptr_t end) {
     if (start <= run_.end && end >= run_.start) {
@@ -34,7 +42,10 @@ class ByteSet {
     size_t number = 0;
   };
 
+  void addScattered(const Spread& spread);
   void putAway();
+  Page* addPage(size_t number);
+  void setBits(size_t word, uint64_t bits);
 
   uintptr_t base_;
   size_t size_;

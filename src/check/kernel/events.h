@@ -52,7 +52,7 @@ struct WaveAccess {
   uint32_t wave = 0;
   report::TraceRef site = nullptr;
   uint64_t lanes = 0;   // never 0
-  ir::Lanes addresses;  // 64 bits wide, or regular; in LDS, offsets
+  ir::Lanes addresses;  // in LDS, offsets
   uintptr_t start = 0;  // of the bytes of those lanes
   uintptr_t end = 0;
   bool isDense = false;             // whether they touch every byte from start to end

@@ -102,7 +102,8 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
                         sites_.at(seen.wave, seen.pc),
                         isAfter ? rest : rest.first(question.dataCount),
                         rest.subspan(isAfter ? rest.size() : question.dataCount)};
-    const Spread spread(seen.operands[0], question.offset, question.bytes, lanes, addresses_[0]);
+    const Spread spread(seen.operands[0], question.offset, question.bytes, lanes, storage_[0],
+                        question.space != Space::Local || access.operation != Operation::Load);
     if (question.space == Space::Global)
       inGlobal(access, spread);
     else if (question.space == Space::Flat)
@@ -122,7 +123,10 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
           hasAll ? left
                  : lanesWhere(spread, left, [&](uint64_t address) { return address >> 32U == aperture; });
       if (lanes == 0) continue;
-      inOwn(access, spread.within(aperture << 32U, lanes, addresses_[1]), space);
+      inOwn(
+          access,
+          Spread(spread.addresses, -static_cast<int64_t>(aperture << 32U), spread.bytes, lanes, storage_[1]),
+          space);
       left &= ~lanes;
     }
     if (left != 0) inGlobal(access, spread.only(left));
@@ -259,10 +263,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
         order_->beforeAccess(event);
     }
     if (access.isAfter) return;
-    if (block != nullptr)
-      spread.everyRun([&bytes = access.site.log->bytes](uint64_t start, uint64_t end) {
-        return bytes.add(start, end), true;
-      });
+    if (block != nullptr) access.site.log->bytes.add(spread);
     if (!followsContents_) return;
     const Contents::Piece piece{spread,      space,      block, access.wave, access.site.trace,
                                 access.data, access.tags};
@@ -275,7 +276,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
   }
 
   ir::Answers answers_{};
-  alignas(64) uint64_t addresses_[2][ir::kWaveSize];
+  std::array<Spread::Storage, 2> storage_{};
   LaunchMonitor& launch_;
   const LaunchInfo& info_;
   const Heap& heap_;

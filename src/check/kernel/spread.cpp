@@ -1,7 +1,5 @@
 #include "check/kernel/spread.h"
 
-#include <immintrin.h>
-
 #include <algorithm>
 
 #include "check/kernel/protocol.h"
@@ -11,18 +9,7 @@ namespace {
 
 using ir::kWaveSize;
 
-struct Extent {
-  uint64_t least = UINT64_MAX;
-  uint64_t most = 0;
-  uint64_t follows = 0;  // lanes whose address is at most one access above the lane before
-  bool isRegular = false;
-};
-
 #define FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
-
-FOR_EACH_CPU void widen(const uint32_t* __restrict from, uint32_t offset, uint64_t* __restrict to) {
-  for (uint32_t lane = 0; lane < kWaveSize; lane++) to[lane] = from[lane] + offset;
-}
 
 FOR_EACH_CPU void shift(const uint64_t* __restrict from, uint64_t offset, uint64_t* __restrict to) {
   for (uint32_t lane = 0; lane < kWaveSize; lane++) to[lane] = from[lane] + offset;
@@ -34,111 +21,126 @@ FOR_EACH_CPU uint32_t largest(const uint32_t* values) {
   return most;
 }
 
-Extent extentByLanes(const ir::Lanes& addresses, uint64_t bytes, uint64_t lanes) {
-  Extent extent;
-  uint64_t previous = 0;
-  forEachLane(lanes, [&](uint32_t lane) {
-    const uint64_t address = addresses[lane];
-    extent.least = std::min(extent.least, address);
-    extent.most = std::max(extent.most, address);
-    extent.follows |= (address - previous <= bytes ? uint64_t{1} : 0) << lane;
-    previous = address;
-  });
-  return extent;
+// All ones in an active lane.
+[[gnu::always_inline]] inline uint32_t activeMask(uint64_t lanes, uint32_t lane) {
+  const auto low = static_cast<uint32_t>(lanes);
+  const auto high = static_cast<uint32_t>(lanes >> 32U);
+  return -((lane < 32 ? low : high) >> lane % 32 & 1U);
 }
 
-[[gnu::target("avx512f")]] Extent extentAvx512(const uint64_t* addresses, uint64_t bytes, uint64_t lanes) {
-  Extent extent;
-  const __m512i size = _mm512_set1_epi64(static_cast<int64_t>(bytes));
-  __m512i least = _mm512_set1_epi64(-1);
-  __m512i most = _mm512_setzero_si512();
-  __m512i before = most;
-  uint64_t adjoins = 0;
-  for (uint32_t lane = 0; lane < kWaveSize; lane += 8) {
-    const __m512i these = _mm512_loadu_si512(addresses + lane);
-    const auto active = static_cast<__mmask8>(lanes >> lane);
-    least = _mm512_mask_min_epu64(least, active, least, these);
-    most = _mm512_mask_max_epu64(most, active, most, these);
-    const __m512i steps = _mm512_sub_epi64(these, _mm512_maskz_alignr_epi64(0xff, these, before, 7));
-    extent.follows |= uint64_t{_mm512_cmple_epu64_mask(steps, size)} << lane;
-    adjoins |= uint64_t{_mm512_cmpeq_epu64_mask(steps, size)} << lane;
-    before = these;
+struct Summary {
+  uint32_t least;
+  uint32_t most;
+  uint32_t strays;  // not 0 if some active lane is not where a dense access would have it
+  uint32_t isFar;
+};
+
+// Writes the low halves of `from + offset`, with an active lane's in place of each inactive one's.
+template <class T>
+[[gnu::always_inline]] inline Summary summarize(const T* __restrict from, T offset, uint64_t lanes,
+                                                uint32_t bytes, uint32_t* __restrict to) {
+  const uint32_t lowest = std::countr_zero(lanes);
+  const auto known = static_cast<uint32_t>(from[lowest] + offset);
+  const uint32_t origin = known - lowest * bytes;
+  uint32_t least = UINT32_MAX;
+  uint32_t most = 0;
+  uint32_t strays = 0;
+  uint32_t isFar = 0;
+  for (uint32_t lane = 0; lane < kWaveSize; lane++) {
+    const T address = from[lane] + offset;
+    const uint32_t active = activeMask(lanes, lane);
+    const uint32_t low = known ^ ((static_cast<uint32_t>(address) ^ known) & active);
+    to[lane] = low;
+    least = std::min(least, low);
+    most = std::max(most, low);
+    strays |= (low ^ (origin + lane * bytes)) & active;
+    if constexpr (sizeof(T) == 8) isFar |= static_cast<uint32_t>(address >> 32U) & active;
   }
-  extent.isRegular = (adjoins | 1U) == UINT64_MAX;
-  alignas(64) uint64_t ends[2][8];
-  _mm512_store_si512(ends[0], least);
-  _mm512_store_si512(ends[1], most);
-  for (size_t i = 0; i < 8; i++) {
-    extent.least = std::min(extent.least, ends[0][i]);
-    extent.most = std::max(extent.most, ends[1][i]);
-  }
-  return extent;
+  return {least, most, strays, isFar};
 }
 
-const bool kHasAvx512 = (__builtin_cpu_init(), __builtin_cpu_supports("avx512f"));
+FOR_EACH_CPU Summary summarizeNarrow(const uint32_t* from, uint32_t offset, uint64_t lanes, uint32_t bytes,
+                                     uint32_t* to) {
+  return summarize(from, offset, lanes, bytes, to);
+}
+
+FOR_EACH_CPU Summary summarizeWide(const uint64_t* from, uint64_t offset, uint64_t lanes, uint32_t bytes,
+                                   uint32_t* to) {
+  return summarize(from, offset, lanes, bytes, to);
+}
+
+// The lanes whose address is at most one access above the lane before. The element before the first is read.
+FOR_EACH_CPU uint64_t followers(const uint32_t* addresses, uint32_t bytes) {
+  uint32_t halves[2] = {};
+  for (uint32_t half = 0; half < 2; half++, addresses += 32) {
+    for (int lane = 0; lane < 32; lane++)
+      halves[half] |= (addresses[lane] - addresses[lane - 1] <= bytes ? 1U : 0U) << lane;
+  }
+  return uint64_t{halves[1]} << 32U | halves[0];
+}
 
 }  // namespace
 
-Spread::Spread(const ir::Lanes& given, int32_t offset, uint32_t bytes, uint64_t lanes, uint64_t* storage)
+Spread::Spread(const ir::Lanes& given, int64_t offset, uint32_t bytes, uint64_t lanes, Storage& storage,
+               bool wantsRuns)
     : bytes(bytes), lanes(lanes) {
-  if (given.elements != nullptr) {
-    if (given.bytes == 4)
-      widen(static_cast<const uint32_t*>(given.elements), offset, storage);
-    else
-      shift(static_cast<const uint64_t*>(given.elements), offset, storage);
-    addresses.elements = storage;
-  } else if (given.bytes == 8) {
-    addresses = {nullptr, given.first + offset, given.stride, 8};
-  } else {
-    // Counted from an active lane, since the ones before it may have wrapped round.
-    const uint32_t lowest = std::countr_zero(lanes);
-    const uint64_t address = static_cast<uint32_t>(given[lowest] + offset);
-    addresses = {nullptr, address - given.stride * uint64_t{lowest}, given.stride, 8};
+  const uint32_t lowest = std::countr_zero(lanes);
+  // Counted from an active lane, since the ones before it may have wrapped round.
+  const uint64_t known = (given[lowest] + offset) & UINT64_MAX >> (64 - 8 * given.bytes);
+  if (given.elements == nullptr) {
+    setRegular(known, given.stride);
+    return;
   }
-  measure();
+  // Wide addresses are nearly always close together, and are then summed up as distances.
+  uint32_t* lows = storage.narrow + kPadding;
+  const uint64_t origin = given.bytes == 8 ? known - INT32_MAX : 0;
+  const auto* wide = static_cast<const uint64_t*>(given.elements);
+  const Summary summary = given.bytes == 8 ? summarizeWide(wide, offset - origin, lanes, bytes, lows)
+                                           : summarizeNarrow(static_cast<const uint32_t*>(given.elements),
+                                                             offset, lanes, bytes, lows);
+  const bool isNear = summary.isFar == 0 && origin + summary.least <= origin + summary.most;
+  if (isNear && summary.least == summary.most) {
+    setRegular(known, 0);
+  } else if (isNear && summary.strays == 0 && summary.most - summary.least < kWaveSize * bytes) {
+    setRegular(known, bytes);
+  } else {
+    if (given.bytes == 8) shift(wide, offset, storage.wide);
+    addresses = {given.bytes == 8 ? static_cast<const void*>(storage.wide) : lows, 0, 0, given.bytes};
+    start = origin + summary.least;
+    end = origin + summary.most + bytes;
+    runStarts = wantsRuns ? lanes & ~(lanes << 1U & followers(lows, bytes)) : lanes;
+    if (!isNear) measureByLanes();
+  }
 }
 
-Spread Spread::within(uint64_t origin, uint64_t some, uint64_t* storage) const {
-  Spread part = *this;
-  part.addresses.first -= origin;
-  if (addresses.elements != nullptr) {
-    shift(static_cast<const uint64_t*>(addresses.elements), -origin, storage);
-    part.addresses.elements = storage;
-  }
-  return part.only(some);
+void Spread::setRegular(uint64_t lowestLane, int64_t stride) {
+  const uint32_t lowest = std::countr_zero(lanes);
+  addresses = {nullptr, lowestLane - stride * uint64_t{lowest}, stride, 8};
+  const uint64_t highest = lowestLane + stride * uint64_t{kWaveSize - 1 - std::countl_zero(lanes) - lowest};
+  if (stride < 0 || stride > INT32_MAX || highest < lowestLane) return measureByLanes();
+  start = lowestLane;
+  end = highest + bytes;
+  runStarts = stride == 0 ? lanes & -lanes : stride <= bytes ? lanes & ~(lanes << 1U) : lanes;
+}
+
+void Spread::measureByLanes() {
+  uint64_t most = 0;
+  start = UINT64_MAX;
+  forEachLane(lanes, [&](uint32_t lane) {
+    start = std::min(start, at(lane));
+    most = std::max(most, at(lane));
+  });
+  end = most + bytes;
+  runStarts = lanes;
 }
 
 Spread Spread::only(uint64_t some, uint32_t firstBytes) const {
   Spread part = *this;
+  if (some == lanes && firstBytes == bytes) return part;
   part.lanes = some;
   part.bytes = firstBytes;
-  part.measure();
+  part.measureByLanes();
   return part;
-}
-
-void Spread::measure() {
-  const uint64_t neighbours = lanes << 1U;
-  const uint64_t lowest = at(std::countr_zero(lanes));
-  const uint64_t highest = at(kWaveSize - 1 - std::countl_zero(lanes));
-  if (addresses.elements == nullptr && addresses.stride >= 0 && addresses.stride <= INT32_MAX &&
-      lowest <= highest) {
-    start = lowest;
-    end = highest + bytes;
-    runStarts = addresses.stride == 0       ? lanes & -lanes
-                : addresses.stride <= bytes ? lanes & ~neighbours
-                                            : lanes;
-    return;
-  }
-  const Extent extent = kHasAvx512 && addresses.elements != nullptr
-                            ? extentAvx512(static_cast<const uint64_t*>(addresses.elements), bytes, lanes)
-                            : extentByLanes(addresses, bytes, lanes);
-  start = extent.least;
-  end = extent.most + bytes;
-  runStarts = isUniform() ? lanes & -lanes : lanes & ~(neighbours & extent.follows);
-  if (isUniform())
-    addresses = {nullptr, start, 0, 8};
-  else if (extent.isRegular)
-    addresses = {nullptr, at(0), bytes, 8};
 }
 
 uint64_t lanesThatMatter(const ir::Lanes& tags, uint64_t lanes) {

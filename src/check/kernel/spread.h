@@ -14,19 +14,22 @@ template <class Visit>
 
 // A run is a sequence of neighbouring lanes whose bytes leave no gap.
 struct Spread {
-  // `storage` takes the addresses if they are not regular. Offsets wrap as the addresses' type does.
-  Spread(const ir::Lanes& given, int32_t offset, uint32_t bytes, uint64_t lanes, uint64_t* storage);
+  static constexpr size_t kPadding = 16;
+  struct Storage {
+    alignas(64) uint64_t wide[ir::kWaveSize];
+    uint32_t narrow[kPadding + ir::kWaveSize];
+  };
+
+  // `storage` takes the addresses if they are not regular. Offsets wrap as the addresses' type does. Without
+  // `wantsRuns`, an irregular access has a run for each lane.
+  Spread(const ir::Lanes& given, int64_t offset, uint32_t bytes, uint64_t lanes, Storage& storage,
+         bool wantsRuns = true);
 
   // The same access, in some of its lanes.
   Spread only(uint64_t some) const { return only(some, bytes); }
   Spread only(uint64_t some, uint32_t firstBytes) const;
-  // The same, with addresses counted from `origin`.
-  Spread within(uint64_t origin, uint64_t some, uint64_t* storage) const;
 
-  uint64_t at(uint32_t lane) const {
-    return addresses.elements != nullptr ? static_cast<const uint64_t*>(addresses.elements)[lane]
-                                         : addresses.first + addresses.stride * uint64_t{lane};
-  }
+  uint64_t at(uint32_t lane) const { return addresses[lane]; }
   bool isDense() const { return (runStarts & (runStarts - 1)) == 0; }
   bool isUniform() const { return end - start == bytes; }
 
@@ -41,7 +44,34 @@ struct Spread {
     return true;
   }
 
-  ir::Lanes addresses;  // 64 bits wide, with the offset
+  // For lanes that lie end to end, but for inactive ones: calls `visit(address, a bit for each of 64 bytes)`.
+  bool hasHoles() const {
+    return !isDense() && addresses.elements == nullptr && addresses.stride == bytes &&
+           (bytes == 4 || bytes == 8);
+  }
+  template <class Visit>
+  void forEachLine(Visit visit) const {
+    const uint32_t lanesEach = 64 / bytes;
+    for (uint32_t lane = 0; lane < ir::kWaveSize; lane += lanesEach) {
+      uint64_t bits = lanes >> lane & ((1U << lanesEach) - 1);
+      if (bits == 0) continue;
+      // Each step moves the upper half of every group of bits apart from the lower.
+      if (bytes == 4) {
+        bits = (bits | bits << 24U) & 0x0000'00ff'0000'00ff;
+        bits = (bits | bits << 12U) & 0x000f'000f'000f'000f;
+        bits = (bits | bits << 6U) & 0x0303'0303'0303'0303;
+        bits = ((bits | bits << 3U) & 0x1111'1111'1111'1111) * 0xf;
+      } else {
+        bits = (bits | bits << 28U) & 0x0000'000f'0000'000f;
+        bits = (bits | bits << 14U) & 0x0003'0003'0003'0003;
+        bits = ((bits | bits << 7U) & 0x0101'0101'0101'0101) * 0xff;
+      }
+      const uint32_t skipped = std::countr_zero(bits);
+      visit(at(lane) + skipped, bits >> skipped);
+    }
+  }
+
+  ir::Lanes addresses;  // with the offset
   uint32_t bytes;
   uint64_t lanes;      // never 0
   uint64_t start = 0;  // of all their bytes
@@ -49,7 +79,8 @@ struct Spread {
   uint64_t runStarts = 0;
 
  private:
-  void measure();
+  void setRegular(uint64_t lowestLane, int64_t stride);
+  void measureByLanes();
 };
 
 // The lanes, of those given, in which some byte of the tag matters.
