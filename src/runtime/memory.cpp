@@ -14,6 +14,15 @@ namespace wavetank::runtime {
 namespace {
 
 constexpr size_t kFreedRemembered = 65536;
+// An overrun should not reach the next block. A wide gap leaves most of a small block's page unused, so a
+// program with very many blocks makes do with the arena's own red zones.
+constexpr size_t kRoomyAllocations = 16384;
+void leaveGap(Arena& arena, size_t nextSize) {
+  constexpr size_t kGap = Arena::kLargeBlock / 2;
+  if (nextSize >= Arena::kLargeBlock) return;
+  if (const uintptr_t gap = arena.allocate(kGap, Memory::kAlignment); gap != 0) arena.release(gap, kGap);
+}
+
 // Registered memory has no red zone. This much of the pageable memory round it counts as one.
 constexpr size_t kRegisteredMargin = 256;
 
@@ -134,6 +143,7 @@ AllocationRef Memory::allocate(Allocation wanted, size_t alignment) {
   if (charge(wanted) > deviceBytes_ - used) return nullptr;
   wanted.id = ++lastId_;
   Arena& arena = wanted.kind == MemoryKind::Device ? deviceArena_ : hostArena_;
+  if (checked_ && live_.size() < kRoomyAllocations) leaveGap(arena, wanted.size);
   wanted.base = arena.allocate(wanted.size, std::max(alignment, kAlignment));
   if (wanted.base == 0) return nullptr;
   record(wanted, caller);

@@ -24,7 +24,12 @@ class ReadLog {
   void add(const Shape& shape, const Actor& by) {
     if (capacity_ - size_ < kLongestEntry) grow();
     std::byte* at = bytes_.get() + size_;
-    new (at) Entry{by, shape.base, shape.lanes, shape.stride, shape.lows != nullptr};
+    auto* entry = new (at) Entry;
+    entry->by = by;
+    entry->base = shape.base;
+    entry->lanes = shape.lanes;
+    entry->stride = shape.stride;
+    entry->hasLows = shape.lows != nullptr;
     size_ += sizeof(Entry);
     if (shape.lows == nullptr) return;
     std::memcpy(at + sizeof(Entry), shape.lows, sizeof(LaneWords));
