@@ -208,7 +208,8 @@ void Scheduler::noteHostCall() {
   const Time now = timeNow();
   if (std::exchange(ranForIdleHost_, false)) {
     const bool wasWaiting = now - lastActivity_ < std::max<Duration>(hostPatience_ / kHintShare, 10ms);
-    hostPatience_ = wasWaiting ? std::max(hostPatience_ / 4, kLeastPatience) : kFirstPatience;
+    hostPatience_ = wasWaiting ? std::max(hostPatience_ / 4, kLeastPatience)
+                               : std::min<Duration>(2 * hostPatience_, kFirstPatience);
   }
   lastActivity_ = now;
 }

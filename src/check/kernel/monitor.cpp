@@ -213,12 +213,21 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     return bytes;
   }
 
+  // `atomicAdd(p, 0)` is how programs spell an atomic load, and only optimised code makes it one.
+  static bool onlyReads(const Access& atomic, uint64_t lanes) {
+    if (atomic.question.atomic != ir::AtomicOp::Add && atomic.question.atomic != ir::AtomicOp::Or)
+      return false;
+    for (; lanes != 0; lanes &= lanes - 1)
+      if (atomic.data.front()[std::countr_zero(lanes)] != 0) return false;
+    return true;
+  }
+
   static Site::Log& logFor(const Access& access) {
     const Question& question = access.question;
     Touch touch;
     touch.block = access.site.block;
     touch.site = access.site.trace;
-    touch.writes = access.operation != Operation::Load;
+    touch.writes = access.operation == Operation::Store;
     touch.publishes = (question.flags & kFlagStore) != 0;
     touch.isSync = touch.publishes || isSyncRead(access.operation, question.access());
     touch.mayBeFlag = access.operation == Operation::Store && question.bytes <= 8;
@@ -241,6 +250,8 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     }
     if (block != nullptr && access.operation != Operation::Load && (fencedWaves_ >> access.wave & 1U) != 0)
       access.site.log->touch.publishes = true;
+    if (block != nullptr && access.operation == Operation::Atomic && !access.site.log->touch.writes)
+      access.site.log->touch.writes = !onlyReads(access, spread.lanes);
     if (space != Space::Private) {
       ir::Access what = access.question.access();
       what.space = space;
@@ -300,6 +311,7 @@ void LaunchMonitor::collect(Site& site) {
   for (auto& [block, log] : site.logs) {
     const std::lock_guard lock(mutex_);
     Touch& touch = touches_.try_emplace({site.trace->id, block->id}, log.touch).first->second;
+    touch.writes |= log.touch.writes;
     touch.publishes |= log.touch.publishes;
     log.bytes.moveTo(touch.ranges);
   }

@@ -110,12 +110,13 @@ void Judge::touched(const WorkRef& work, const Footprint& footprint, bool mayGai
   manners.reserve(footprint.size());
   // What an atomic learns cannot order that atomic itself, as after a counter is cleared on another stream.
   Past syncPast = work->past;
+  const Clock atStart = work->past[kPromised];
   for (const Touch& touch : footprint) {
     const Manner& manner = manners.emplace_back(mannerOf(touch, footprint));
     if (manner.observes && mayGain) gainFromWriters(*work, touch, manner, syncPast);
   }
   for (size_t i = 0; i < footprint.size(); ++i)
-    if (manners[i].writes) findEarlierObservers(*work, footprint[i], manners[i]);
+    if (manners[i].writes) findEarlierObservers(*work, atStart, footprint[i], manners[i]);
 
   for (size_t i = 0; i < footprint.size(); ++i) {
     const Touch& touch = footprint[i];
@@ -151,11 +152,12 @@ void Judge::gainFromWriters(Work& work, const Touch& touch, const Manner& manner
   }
 }
 
-void Judge::findEarlierObservers(const Work& work, const Touch& touch, const Manner& manner) {
+void Judge::findEarlierObservers(const Work& work, const Clock& atStart, const Touch& touch,
+                                 const Manner& manner) {
   if (!manner.isSync && !manner.mayBeFlag) return;
   for (const TrackHistory& track : history_.of(*touch.block).tracks) {
-    if (work.follows(track.latest)) continue;
-    const uint64_t known = work.past[kPromised].tickOf(*track.latest.track);
+    const uint64_t known = atStart.tickOf(*track.latest.track);
+    if (track.latest.track == work.stamp.track || known >= track.latest.tick) continue;
     for (const Record& record : track.records) {
       if (record.latest->finishedAt < work.startedAt || !handsOver(manner, record.manner) ||
           !record.bytes.after(known, touch.ranges))
@@ -236,7 +238,8 @@ void Judge::freed(const WorkRef& work, const Origin& origin, const BlockRef& blo
   const Range whole{block->base, block->base + block->size};
   const Past past = work ? work->past : Past{host_.now(kPromised), host_.now(kDeliberate)};
   compare({Act::Free, work, origin, nullptr, block}, {.writes = true}, {&whole, 1}, past);
-  history_.erase(*block);
+  // An allocation that has yet to run must still find the uses that did not wait for it.
+  if (!work || history_.of(*block).allocatedBy) history_.erase(*block);
   if (!running_.empty())
     history_.of(*block).freed = std::make_unique<BlockHistory::Free>(BlockHistory::Free{origin, work, now});
 }
