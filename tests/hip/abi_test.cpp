@@ -137,7 +137,8 @@ TEST(Abi, EverySymbolOfAmdsLibraryIsExportedUnderItsVersion) {
 TEST(Abi, TheCoreExportsOnlyItsOwnEntryPoints) {
   const Lines symbols = exportsOf(BUILD_FOLDER "/lib/wavetank/libwavetank.so");
   ASSERT_FALSE(symbols.empty());
-  EXPECT_THAT(symbols, Each(testing::ContainsRegex("^_Z(NK?|T[ISV]N)8wavetank(7runtime|5Error)")));
+  EXPECT_THAT(symbols, Each(testing::ContainsRegex(
+                           "^_Z(NK?|T[ISV]N)8wavetank(7runtime|6report|5Error)|^wavetank_pool_request")));
 }
 
 }  // namespace
