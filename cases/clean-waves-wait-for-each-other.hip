@@ -94,6 +94,20 @@ __global__ void workgroup_flag(int* m) {
   }
 }
 
+// The first look at the flag comes before the loop, and may be the only one.
+__global__ void first_look_outside_loop(int* m) {
+  __shared__ int depth[WAVES];
+  int wave = threadIdx.x / 64;
+  depth[wave] = 0;
+  __syncthreads();
+  int before = wave == 0 ? 1 : atomicOr(&depth[wave - 1], 0);
+  while (before == 0) {
+    __builtin_amdgcn_s_sleep(1);
+    before = atomicOr(&depth[wave - 1], 0);
+  }
+  if (threadIdx.x % 64 == 0) m[wave] = atomicOr(&depth[wave], before + 1) + before;
+}
+
 __global__ void last_wave_sums(int* m) {
   __shared__ int part[WAVES], arrived;
   if (threadIdx.x == 0) arrived = 0;
@@ -158,6 +172,7 @@ int main() {
   bad += run(volatile_turns<true>, 1, BLOCK)[0] != 8;
   bad += run(workgroup_flag<0>, 1, BLOCK)[64] != 9;
   bad += run(workgroup_flag<WAVES - 1>, 1, BLOCK)[64] != 9;
+  bad += run(first_look_outside_loop, 1, BLOCK)[WAVES - 1] != WAVES;
   bad += run(last_wave_sums, 1, BLOCK)[0] != 5 * WAVES;
   bad += run(early_exit, 1, BLOCK)[0] != 99;
   bad += run(slow_holder, 2, 1)[0] != 1;

@@ -24,6 +24,9 @@ bool mayBePrivate(const Node& node) {
   return node.access().space == Space::Private || node.access().space == Space::Flat;
 }
 bool isWord(const Node& node, Op op) { return node.op == op && isShared(node) && node.access().bytes <= 8; }
+bool isPlainWordLoad(const Node& node) {
+  return isWord(node, Op::Load) && (node.access().flags & (ir::kCoherent | ir::kScalar)) == 0;
+}
 bool isFence(const Node& node, FenceKind kind) { return node.op == Op::Fence && FenceKind(node.imm) == kind; }
 
 void mark(Node& node, SyncFlag flag) {
@@ -105,9 +108,8 @@ class PollFinder {
     if (hasStores && std::ranges::any_of(deciders, counts)) return;
     for (const Value value : deciders) {
       Node& node = function_[value];
-      const bool isPlain =
-          isWord(node, Op::Load) && (node.access().flags & (ir::kCoherent | ir::kScalar)) == 0;
-      if (isPlain && !stores_.contains(placeOf(node)) && !varies(node.args[0])) mark(node, kPolls);
+      if (isPlainWordLoad(node) && !stores_.contains(placeOf(node)) && !varies(node.args[0]))
+        mark(node, kPolls);
     }
   }
 
@@ -172,6 +174,22 @@ class PollFinder {
   std::multimap<Place, Value> stores_;
 };
 
+// A loop's first test often stands before it, as a load of its own.
+void markFirstPolls(Function& function, const std::vector<Value>& live) {
+  std::multimap<Place, ir::BlockId> polls;
+  for (const Value value : live) {
+    const Node& node = function[value];
+    if (node.op == Op::Load && (node.access().flags & kPolls) != 0) polls.emplace(placeOf(node), node.block);
+  }
+  for (const Value value : live) {
+    Node& node = function[value];
+    if (!isPlainWordLoad(node)) continue;
+    const auto [first, last] = polls.equal_range(placeOf(node));
+    if (std::any_of(first, last, [&](const auto& poll) { return node.block < poll.second; }))
+      mark(node, kPolls);
+  }
+}
+
 // A drain matters only if a global store may be outstanding, as a caller's may be at the start.
 void dropIdleDrains(Function& function, bool hasCaller) {
   const auto step = [&](bool isDirty, Value value) {
@@ -212,6 +230,7 @@ void markSynchronization(Function& function) {
   markSeeds(function, live);
   const ir::ControlFlow flow(function);
   for (const ir::Loop& loop : flow.loops()) PollFinder(function, loop).run();
+  markFirstPolls(function, live);
   dropIdleDrains(function, std::ranges::any_of(live, [&](Value value) {
                    return function[value].op == Op::ReadRegister ||
                           function[value].op == Op::ReadLaneRegister;

@@ -17,8 +17,8 @@ bool isLockValue(uint64_t value) { return value < (1U << 23) || value == UINT32_
 
 bool onlyReads(const WaveAccess& atomic) {
   const AtomicOp op = atomic.access.atomic;
-  const bool zeroIsNothing =
-      op == AtomicOp::Add || op == AtomicOp::Sub || op == AtomicOp::Or || op == AtomicOp::Xor;
+  const bool zeroIsNothing = op == AtomicOp::Add || op == AtomicOp::Sub || op == AtomicOp::Or ||
+                             op == AtomicOp::Xor || op == AtomicOp::MaxU;
   if ((!zeroIsNothing && op != AtomicOp::CompareSwap) || (atomic.access.flags & kResultUnused) != 0)
     return false;
   for (uint64_t left = atomic.lanes; left != 0; left &= left - 1) {
