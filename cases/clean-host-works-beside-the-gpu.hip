@@ -42,7 +42,7 @@ __global__ void announce(volatile int* ready) {
 }
 
 __global__ void consume(Shared* shared, int* out) {
-  while (*(volatile int*)&shared->go == 0) {
+  while (atomicAdd(&shared->go, 0) == 0) {
   }
   __threadfence_system();
   out[threadIdx.x] = shared->beside[threadIdx.x];

@@ -12,6 +12,7 @@
 #include "runtime/ordering.h"
 #include "runtime/queue.h"
 #include "runtime/runtime.h"
+#include "runtime/shutdown.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -71,7 +72,8 @@ void startMemoryChecks(const Memory& memory) {
       check::HostWatch::start({.territory = {arena.base(), arena.base() + arena.size()},
                                .aliasOffset = arena.aliasOffset(),
                                .slabGap = Arena::kGap,
-                               .installHandlers = engine::installFaultHandlers}));
+                               .installHandlers = engine::installFaultHandlers,
+                               .letWorkFinish = letWorkFinish}));
 }
 
 HostWatchScope::HostWatchScope(const Command& command) {

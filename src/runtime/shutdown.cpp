@@ -26,6 +26,16 @@ bool gaveUp = false;
 // A forked child has a copy of the runtime, but none of its threads.
 Runtime* ownRuntime() { return watched && watchedProcess == getpid() ? watched.load() : nullptr; }
 
+// Runs after the destructors of the program and of every library that uses this one.
+[[gnu::destructor]] void finishRun() {
+  letWorkFinish();
+  if (Runtime* runtime = ownRuntime()) finishMemoryChecks(runtime->memory());
+  if (Runtime* runtime = ownRuntime(); runtime && runtime->stats()) printMessage(runtime->stats()->table());
+  applyExitStatus();
+}
+
+}  // namespace
+
 void letWorkFinish() {
   Runtime* runtime = ownRuntime();
   if (!runtime) return;
@@ -38,16 +48,6 @@ void letWorkFinish() {
     }
   }
 }
-
-// Runs after the destructors of the program and of every library that uses this one.
-[[gnu::destructor]] void finishRun() {
-  letWorkFinish();
-  if (Runtime* runtime = ownRuntime()) finishMemoryChecks(runtime->memory());
-  if (Runtime* runtime = ownRuntime(); runtime && runtime->stats()) printMessage(runtime->stats()->table());
-  applyExitStatus();
-}
-
-}  // namespace
 
 void watchForExit(Runtime& runtime) {
   report::startProcess();

@@ -7,5 +7,6 @@ namespace wavetank::runtime {
 class Runtime;
 
 void watchForExit(Runtime& runtime);
+void letWorkFinish();
 
 }  // namespace wavetank::runtime

@@ -93,6 +93,19 @@ TEST_F(LedgerTest, ACounterIsAFlagOnlyIfItIsPolled) {
   EXPECT_EQ(races(), 0U);
 }
 
+TEST_F(LedgerTest, AKernelThatPollsWithAnAtomicMayBeHandedData) {
+  Touch word = touch({100, 104}, true);
+  word.isSync = true;
+  for (const bool raises : {true, false}) {
+    const WorkRef kernel = launch();
+    ledger.add({.range = {200, 204}, .writes = true});
+    ledger.add({.range = {100, 104}, .writes = true, .mayRaiseFlag = raises});
+    run(kernel, {word, touch({200, 204}, false)});
+    waitFor(kernel);
+    EXPECT_EQ(races(), raises ? 0U : 2U);
+  }
+}
+
 TEST_F(LedgerTest, ACallbackComesBeforeTheCopyThatItHoldsUp) {
   const WorkRef callback = launch(WorkKind::Callback);
   const WorkRef copy = make(WorkKind::Copy);

@@ -92,6 +92,7 @@ class FaultingAccess {
     note({.range = range,
           .writes = instruction.writes,
           .isAtomic = instruction.isAtomic,
+          .mayRaiseFlag = instruction.isAtomic || instruction.storesNonZero(registers_),
           .isLoose = isVectorLoad || instruction.isMasked,
           .polling = instruction.polling});
   }

@@ -15,12 +15,13 @@ namespace {
 constexpr size_t kMostRegisteredForKernels = size_t{1} << 20;
 // After this many pages, it is the whole allocation that is given up.
 constexpr size_t kMostPagesGivenUp = 256;
+constexpr int kTriesAtAbort = 100;
 
 thread_local const Footprint* expected = nullptr;
 
 // At first a page may be gone through word by word. A program that keeps doing so gets less and less.
-uint32_t faultsAllowed(uint64_t pagesGivenUp) {
-  return pagesGivenUp < 32 ? 2100 : pagesGivenUp < 1024 ? 64 : 4;
+uint32_t faultsAllowed(uint64_t faultsSoFar) {
+  return faultsSoFar < 16384 ? 2100 : faultsSoFar < 65536 ? 64 : 8;
 }
 
 }  // namespace
@@ -123,6 +124,19 @@ void HostWatch::finish() {
   conclude(lock, false);
 }
 
+void HostWatch::beforeAbort() {
+  // The lock may be this very thread's.
+  for (int tries = 0; !mutex_.try_lock(); ++tries) {
+    if (tries == kTriesAtAbort) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  const bool isUndecided = ledger_.holdsAccesses();
+  mutex_.unlock();
+  if (!isUndecided) return;
+  settings_.letWorkFinish();
+  finish();
+}
+
 void HostWatch::conclude(Lock& lock, bool needsProtect) {
   const Ledger::Verdicts verdicts = ledger_.settle();
   hasRaced_ |= !verdicts.races.empty();
@@ -157,12 +171,9 @@ void HostWatch::forgiveFaults() {
   hasRaced_ = false;
 }
 
-bool HostWatch::hasWornOut(uintptr_t page) {
-  return ++faultsOnPage_[page] > faultsAllowed(pagesEverGivenUp_);
-}
+bool HostWatch::hasWornOut(uintptr_t page) { return ++faultsOnPage_[page] > faultsAllowed(++faultsSoFar_); }
 
 void HostWatch::open(Range pages) {
-  ++pagesEverGivenUp_;
   const auto next = protectable_.upper_bound(pages.start);
   if (++pagesGivenUp_ > kMostPagesGivenUp && next != protectable_.begin())
     pages = {std::prev(next)->second.start, std::max(pages.end, std::prev(next)->second.end)};

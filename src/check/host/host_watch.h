@@ -21,6 +21,7 @@ class HostWatch final : public OrderListener {
     uintptr_t aliasOffset = 0;  // from there to the same bytes, which are never protected
     size_t slabGap = 0;         // blocks that are nearer than this have only mapped pages between them
     void (*installHandlers)() = nullptr;  // makes sure that faults reach `handleHostFault`
+    void (*letWorkFinish)() = nullptr;    // waits a while for queued commands
   };
 
   // Null unless it was started.
@@ -43,6 +44,8 @@ class HostWatch final : public OrderListener {
   void hostPassed(const Track& track) override;
   // At exit, for an access whose verdict was put off.
   void finish();
+  // A program that reads a result too early often aborts before the command that would convict it has run.
+  void beforeAbort();
 
   const Settings& settings() const { return settings_; }
   bool holds(uintptr_t address) const {
@@ -93,7 +96,7 @@ class HostWatch final : public OrderListener {
   size_t pagesGivenUp_ = 0;
   bool hasRaced_ = false;
 
-  uint64_t pagesEverGivenUp_ = 0;
+  uint64_t faultsSoFar_ = 0;
 };
 
 }  // namespace wavetank::check

@@ -154,6 +154,11 @@ uintptr_t HostInstruction::address(const gregset_t& registers) const {
   return value(base) + value(index) * scale + displacement;
 }
 
+bool HostInstruction::storesNonZero(const gregset_t& registers) const {
+  return source < 0 ? storesNonZeroConstant
+                    : static_cast<uint64_t>(registers[source]) << (64 - 8 * bytes) != 0;
+}
+
 HostInstruction decodeHostInstruction(const uint8_t* code) {
   Decoded decoded;
   if (!decoded.read(code)) return {};
@@ -177,6 +182,11 @@ HostInstruction decodeHostInstruction(const uint8_t* code) {
       .scale = operand->mem.scale,
       .displacement = operand->mem.disp.value,
   };
+  if (instruction.mnemonic == ZYDIS_MNEMONIC_MOV && result.writes) {
+    const ZydisDecodedOperand& stored = operands[1];
+    if (stored.type == ZYDIS_OPERAND_TYPE_REGISTER) result.source = registerIndex(stored.reg.value);
+    result.storesNonZeroConstant = stored.type == ZYDIS_OPERAND_TYPE_IMMEDIATE && stored.imm.value.u != 0;
+  }
   if (result.form == Form::Plain && !result.writes && result.bytes <= sizeof(uint64_t))
     result.polling = LoopSearch(code, result).run();
   return result;

@@ -39,7 +39,12 @@ struct HostInstruction {
   uint8_t scale = 0;
   int64_t displacement = 0;
 
+  // What a `mov` to memory stores: a register, or else a constant.
+  int8_t source = -1;
+  bool storesNonZeroConstant = false;
+
   uintptr_t address(const gregset_t& registers) const;
+  bool storesNonZero(const gregset_t& registers) const;
 };
 
 // It reads the code that follows too, along its branches.

@@ -58,9 +58,14 @@ bool readsFlag(const HostAccess& access, const Touch& touch) {
          (access.polling == Polling::InLoop && isLoneWord(touch, access.range));
 }
 
+// A kernel may poll with an atomic that changes nothing, as in `atomicAdd(flag, 0)`.
+bool raisesFlag(const HostAccess& access, const Touch& touch) {
+  return access.mayRaiseFlag && touch.isSync && !touch.isBlind && overlaps(touch.ranges, access.range);
+}
+
 bool conflicts(const HostAccess& access, const Touch& touch) {
   return (access.writes || touch.writes) && !(access.isAtomic && touch.isSync) &&
-         overlaps(touch.ranges, access.range);
+         !raisesFlag(access, touch) && overlaps(touch.ranges, access.range);
 }
 
 // Whichever of a vector's bytes the program wants, they conflict.
@@ -83,6 +88,12 @@ bool touchAlike(const Touch& a, const Touch& b) {
 }
 
 }  // namespace
+
+bool Ledger::Command::follows(const Work& other) const {
+  return std::ranges::any_of(earlier, [&](const Stamp& stamp) {
+    return stamp.track == other.stamp.track && stamp.tick >= other.stamp.tick;
+  });
+}
 
 Ledger::Command Ledger::open(const WorkRef& work, const Ranges& registered) {
   Command command{work, std::this_thread::get_id(), ++now_};
@@ -134,8 +145,10 @@ void Ledger::ran(const WorkRef& work, const Footprint& footprint,
     if (follows(*callback.work)) command.callbacks.push_back(callback);
 
   if (!command.hasFlag) return;
-  for (auto other = known_.begin(); other != found; ++other)
-    if (follows(*other->second.work)) command.earlier.push_back(other->first);
+  for (auto other = std::reverse_iterator(found); other != known_.rend(); ++other) {
+    const Work& before = *other->second.work;
+    if (!command.follows(before) && follows(before)) command.earlier.push_back(before.stamp);
+  }
   const auto isUnseenFlag = [](const Touch& touch) {
     return touch.writes && (touch.publishes || touch.isSync) && isRegistered(touch);
   };
@@ -146,7 +159,9 @@ void Ledger::learn(Command command, const Footprint& footprint) {
   for (const Touch& touch : footprint) {
     if (!isInHostMemory(touch) || touch.ranges.empty()) continue;
     command.touches.push_back(touch);
-    command.listens |= mayWaitForHost(touch, footprint);
+    const auto raises = [&](const HostAccess& access) { return raisesFlag(access, touch); };
+    command.listens |=
+        mayWaitForHost(touch, footprint) || (touch.isSync && std::ranges::any_of(held_, raises));
     command.hasFlag |= touch.writes && (touch.publishes || touch.isSync || touch.mayBeFlag);
     if (isRegistered(touch)) continue;
     Ranges& pages = touch.writes ? command.writtenPages : command.readPages;
@@ -180,9 +195,12 @@ void Ledger::makeRoomFor(const Command& command) {
     });
   }
   if (known_.size() < kMostCommands) return;
-  report::noteReducedCoverage("host-race: only the latest 1024 commands that use host memory are watched");
-  dropSnapshots(known_.begin()->second);
-  known_.erase(known_.begin());
+  report::noteReducedCoverage("host-race: only the latest 256 commands that use host memory are watched");
+  // One that listens excuses others, so it goes last.
+  auto oldest = std::ranges::find_if(known_, [](const auto& entry) { return !entry.second.listens; });
+  if (oldest == known_.end()) oldest = known_.begin();
+  dropSnapshots(oldest->second);
+  known_.erase(oldest);
 }
 
 void Ledger::dropSnapshots(Command& command) {
@@ -214,8 +232,8 @@ void Ledger::gain(Command& command, uint64_t time) {
     dropSnapshots(passed);
   };
   pass(command);
-  for (const uint64_t id : command.earlier)
-    if (const auto found = known_.find(id); found != known_.end()) pass(found->second);
+  for (auto& [id, other] : known_)
+    if (command.follows(*other.work)) pass(other);
 }
 
 void Ledger::add(HostAccess access) {

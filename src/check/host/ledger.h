@@ -22,8 +22,9 @@ struct HostAccess {
   const char* function = nullptr;  // of the C library; null for a load or store
   bool writes = false;
   bool isAtomic = false;
-  bool isLoose = false;   // a vector, of which the program may want only some bytes
-  bool isUnseen = false;  // not an access: the host may read these bytes unobserved from now on
+  bool mayRaiseFlag = false;  // an atomic, or a store of a word that is not 0
+  bool isLoose = false;       // a vector, of which the program may want only some bytes
+  bool isUnseen = false;      // not an access: the host may read these bytes unobserved from now on
   Polling polling = Polling::No;
   uint64_t callback = 0;  // the id of the one that it is made in
   std::thread::id thread{};
@@ -43,7 +44,7 @@ struct HostRace {
 // Not safe for many threads.
 class Ledger {
  public:
-  static constexpr size_t kMostCommands = 1024;  // known, touching host memory, and not waited for
+  static constexpr size_t kMostCommands = 256;  // known, touching host memory, and not waited for
   static constexpr size_t kMostAccesses = 65536;
   static constexpr size_t kMostSnapshotBytes = size_t{64} << 20;
 
@@ -65,6 +66,7 @@ class Ledger {
   // Judges all that can be judged.
   Verdicts settle();
 
+  bool holdsAccesses() const { return !held_.empty(); }
   bool isIdle() const { return unknown_.empty() && known_.empty(); }
   bool anyMayTouchAll() const { return unknown_.size() > pendingCallbacks_; }
   // The pages that known commands, which the host has not waited for, write and read.
@@ -89,7 +91,7 @@ class Ledger {
     Ranges writtenPages{};
     Ranges readPages{};
     bool listens = false;                    // it polls host memory, so the host may hand it data
-    std::vector<uint64_t> earlier{};         // commands that the host gains by reading its flag
+    std::vector<Stamp> earlier{};            // the latest of each track that it follows, if it has a flag
     std::vector<EndedCallback> callbacks{};  // that it follows
 
     std::vector<Snapshot> snapshots{};
@@ -97,6 +99,7 @@ class Ledger {
     Ranges excused{};  // registered bytes that commands write
     report::TraceRef waitedAt = nullptr;
 
+    bool follows(const Work& other) const;
     bool isPendingAt(uint64_t time) const { return submittedAt < time && time < passedAt; }
   };
   using Commands = std::map<uint64_t, Command>;  // by Work::id

@@ -1,3 +1,4 @@
+#undef NDEBUG           // for the declaration of __assert_fail
 #undef _FORTIFY_SOURCE  // these call the plain functions, and check sizes themselves
 
 #include "check/host/wrappers.h"
@@ -7,10 +8,12 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <cassert>
 #include <cerrno>
 #include <climits>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "check/host/imports.h"
@@ -171,6 +174,12 @@ int setMask(int how, const sigset_t* set, sigset_t* previous) {
   return function(how, &allowed, previous);
 }
 
+template <auto function, class... Arguments>
+void onAbort(Arguments... arguments) {
+  HostWatch::get()->beforeAbort();
+  function(arguments...);
+}
+
 template <class Function>
 Replacement by(std::string_view name, Function* function) {
   return {name, reinterpret_cast<void*>(function)};
@@ -226,6 +235,8 @@ std::vector<Replacement> replacements() {
       by("__memmove_chk", fortified<moveBytes<"memmove">, void*, const void*>),
       by("__memset_chk", fortified<setBytes, void*, int>),
       by("__fread_chk", fortifiedFread),
+      by("abort", onAbort<abort>),
+      by("__assert_fail", onAbort<__assert_fail, const char*, const char*, unsigned, const char*>),
       by("sigaction", setAction),
       by("signal", setHandler),
       by("sigprocmask", setMask<sigprocmask>),

@@ -1,6 +1,7 @@
 // Stand-ins for functions of the C library. A system call fails with EFAULT on a protected page, so those
 // that take a buffer get its alias; they, and memcpy and its kin, also tell HostWatch exactly which bytes are
-// meant. Those that deal with signals keep SIGSEGV coming to us first.
+// meant. Those that deal with signals keep SIGSEGV coming to us first, and those that abort let verdicts come
+// in.
 #pragma once
 
 #include <cstdint>
