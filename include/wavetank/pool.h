@@ -10,10 +10,10 @@
 #include <dlfcn.h>
 #include <string.h>
 
-static inline void wavetank_pool_send(int request, const void* base, size_t size) {
+static inline void wavetank_pool_send(int request, void* base, size_t size) {
   static void* found;
   static int searched;
-  void (*entry)(int, const void*, size_t);
+  void (*entry)(int, void*, size_t);
   void* symbol;
   if (!__atomic_load_n(&searched, __ATOMIC_ACQUIRE)) {
     /* This never loads anything: it finds wavetank only if the process has it already. */
@@ -28,7 +28,7 @@ static inline void wavetank_pool_send(int request, const void* base, size_t size
   entry(request, base, size);
 }
 #else
-static inline void wavetank_pool_send(int request, const void* base, size_t size) {
+static inline void wavetank_pool_send(int request, void* base, size_t size) {
   (void)request;
   (void)base;
   (void)size;
@@ -36,17 +36,15 @@ static inline void wavetank_pool_send(int request, const void* base, size_t size
 #endif
 
 /* These bytes of an allocation are a pool: from now on, only its declared blocks may be touched. */
-static inline void wavetank_pool_declare(const void* base, size_t size) { wavetank_pool_send(1, base, size); }
+static inline void wavetank_pool_declare(void* base, size_t size) { wavetank_pool_send(1, base, size); }
 
 /* The pool is ordinary memory again. Freeing its allocation ends it too. */
-static inline void wavetank_pool_retire(const void* base) { wavetank_pool_send(2, base, 0); }
+static inline void wavetank_pool_retire(void* base) { wavetank_pool_send(2, base, 0); }
 
 /* A block is handed out. Pass the size that was asked for, before any rounding. */
-static inline void wavetank_block_declare(const void* base, size_t size) {
-  wavetank_pool_send(3, base, size);
-}
+static inline void wavetank_block_declare(void* base, size_t size) { wavetank_pool_send(3, base, size); }
 
 /* The block is taken back. Work that is queued already may still use it. */
-static inline void wavetank_block_retire(const void* base) { wavetank_pool_send(4, base, 0); }
+static inline void wavetank_block_retire(void* base) { wavetank_pool_send(4, base, 0); }
 
 #endif

@@ -91,7 +91,7 @@ void finishMemoryChecks(const Memory& memory) {
   if (memory.isChecked()) check::reportLeaks(check::Heap::get().liveBlocks());
 }
 
-extern "C" WAVETANK_EXPORT void wavetank_pool_request(int request, const void* base, size_t size) noexcept {
+extern "C" WAVETANK_EXPORT void wavetank_pool_request(int request, void* base, size_t size) noexcept {
   if (isStarted) servePoolRequest(request, addressOf(base), size);
 }
 
