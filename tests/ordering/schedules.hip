@@ -173,19 +173,18 @@ size_t heapOnceIdle() {
 }
 
 template <class Round>
-void expectFlat(int rounds, const Round& round) {
-  constexpr size_t kSlack = 256 << 10;
+void expectFlat(int rounds, size_t slack, const Round& round) {
   size_t heap[2];
   for (size_t& bytes : heap) {
     for (int i = 0; i < rounds; ++i) round();
     bytes = heapOnceIdle();
   }
-  if (heap[1] > heap[0] + kSlack) std::printf("the heap grew from %zu to %zu bytes\n", heap[0], heap[1]);
+  if (heap[1] > heap[0] + slack) std::printf("the heap grew from %zu to %zu bytes\n", heap[0], heap[1]);
   showOnDevice(device + 1);
 }
 
 void flatWithoutWaits() {
-  expectFlat(5000, [] {
+  expectFlat(5000, 256 << 10, [] {
     set<<<1, 1, 0, two>>>(device, 42);
     chain(two, one);
     pass<<<1, 1, 0, one>>>(device + 1, device);
@@ -194,11 +193,12 @@ void flatWithoutWaits() {
 }
 
 void flatWithNewStreams() {
-  expectFlat(2000, [] {
+  // What is kept rises and falls by some megabytes.
+  expectFlat(2000, 16 << 20, [] {
     const hipStream_t stream = makeStream(hipStreamDefault);
     set<<<1, 1, 0, stream>>>(device + 1, 42);
-    CHECK(hipStreamSynchronize(stream));
     CHECK(hipStreamDestroy(stream));
+    pass<<<1, 1>>>(device + 2, device + 1);
   });
 }
 

@@ -1,10 +1,12 @@
 #include "check/order/order.h"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <utility>
 
 #include "check/order/judge.h"
+#include "report/sink.h"
 
 namespace wavetank::check {
 namespace {
@@ -12,6 +14,9 @@ namespace {
 // A longer run of kernels that may all overlap is cut, as if one had waited for those before it.
 constexpr size_t kMaxOverlapping = 64;
 constexpr size_t kSideEffectsKept = 64;
+// Clocks grow with the queues that the host has not waited for, dead ones too, so their number is bounded.
+constexpr size_t kMaxUnawaitedTracks = 512;
+constexpr uint64_t kStartsBetweenCounts = 128;
 
 // A pointer, so that it needs no destructor.
 thread_local const WorkRef* runningCallback = nullptr;
@@ -33,6 +38,8 @@ class Order::State {
   uint64_t lastTrackId = 0;
   uint64_t lastWorkId = 0;
   uint64_t time = 0;
+  uint64_t starts = 0;
+  uint64_t forgottenAt = 0;  // the host's time
 
   Edges strictest() const { return judge.isPedantic() ? kDeliberate : kPromised; }
 
@@ -68,6 +75,22 @@ class Order::State {
       const uint64_t tick = work.stamp.tick - (itself ? 0 : 1);
       if (tick != 0) pass({work.stamp.track, tick}, edges, sideEffect);
     }
+  }
+
+  // Acts as if the host had waited for the queues that have been idle longest, which invents no race.
+  void forgetIdleTracks() {
+    if (unawaited.size() <= kMaxUnawaitedTracks) return;
+    std::vector<WorkRef> idle;
+    for (const auto& [id, work] : unawaited)
+      if (work->finishedAt != 0) idle.push_back(work);
+    if (idle.size() <= kMaxUnawaitedTracks) return;
+    std::ranges::sort(idle, {}, &Work::id);
+    idle.resize(idle.size() - kMaxUnawaitedTracks / 2);
+    for (const WorkRef& work : idle) hostGains(*work, true, nullptr);
+    forgottenAt = host.time();
+    report::noteReducedCoverage(
+        "stream-race, host-race: over 512 streams were used with no wait by the host, and those idle longest "
+        "were taken as waited for");
   }
 
   // Findings are emitted outside the lock, since naming their lines is slow and may end the run.
@@ -132,8 +155,9 @@ WorkRef Order::submit(WorkInfo info, const TrackRef& track, WorkRef previous, st
 
 void Order::start(const WorkRef& work) {
   const std::lock_guard lock(state_.mutex);
+  if (++state_.starts % kStartsBetweenCounts == 0) state_.forgetIdleTracks();
   if (const WorkRef previous = std::move(work->previous)) state_.inherit(*work, *previous);
-  for (Clock& clock : work->past) clock.joinHost(work->submittedAt);
+  for (Clock& clock : work->past) clock.joinHost(std::max(work->submittedAt, state_.forgottenAt));
   for (const WorkRef& earlier : std::exchange(work->after, {}))
     gain(*work, *earlier, state_.judge.isPedantic());
   work->startedAt = ++state_.time;
