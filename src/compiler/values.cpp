@@ -211,6 +211,7 @@ void Values::describe(ir::Value value, llvm::Value* lanes, llvm::Value* spare) {
     fetchForChunk(value, chunk);
     b_.CreateAlignedStore(vector(value, chunk), offsetBy(spare, lane * bitWidth(type) / 8), llvm::Align(8));
   }
+  set(offsetof(ir::Lanes, first), b_.getInt64(0));
   set(offsetof(ir::Lanes, elements), isArray ? arrayOf(value) : spare);
 }
 

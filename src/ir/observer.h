@@ -13,14 +13,15 @@ namespace wavetank::ir {
 // An operand of Observe. A Bool is given as regular, with a bit for each lane in `first`.
 struct Lanes {
   const void* elements = nullptr;  // one for each lane; null if the value is regular
-  uint64_t first = 0;              // of a regular value
+  uint64_t first = 0;              // of a regular value; else it is added to each element
   int64_t stride = 0;
   uint64_t bytes = 8;  // of an element
 
   uint64_t operator[](uint32_t lane) const {
-    if (elements == nullptr) return (first + stride * uint64_t{lane}) & UINT64_MAX >> (64 - 8 * bytes);
-    return bytes == 8 ? static_cast<const uint64_t*>(elements)[lane]
-                      : static_cast<const uint32_t*>(elements)[lane];
+    const uint64_t own = elements == nullptr ? stride * uint64_t{lane}
+                         : bytes == 8        ? static_cast<const uint64_t*>(elements)[lane]
+                                             : static_cast<const uint32_t*>(elements)[lane];
+    return bytes == 8 ? first + own : static_cast<uint32_t>(first + own);
   }
 };
 

@@ -33,6 +33,7 @@ class Instrumenter {
     tagging_ = &tagging;
     for (uint32_t i = 0; i < g_.function().blocks.size(); i++) {
       block_ = ir::BlockId{i};
+      kept_.clear();
       for (const Value value : std::exchange(g_.function()[block_].body, {})) rewrite(value);
     }
     for (const auto& [from, to] : replacements_) g_.replace(from, to);
@@ -46,6 +47,12 @@ class Instrumenter {
     uint32_t firstByte = 0;  // that is used; compilers widen loads
     uint32_t endByte = 0;
     bool isUniform = false;
+  };
+
+  struct Kept {
+    Value address = ir::kNoValue;
+    Value mask = ir::kNoValue;
+    int64_t offset = 0;
   };
 
   // Kernel arguments and the dispatch packet are always there, and never change.
@@ -166,6 +173,22 @@ class Instrumenter {
     return {question, std::move(operands)};
   }
 
+  // Unrolled loops read LDS at many offsets from one address, which need be measured only once.
+  void shareAddresses(Question& question, std::vector<Value>& operands) {
+    const auto kept = std::ranges::find_if(
+        kept_, [&](const Kept& each) { return each.address == operands[0] && each.mask == operands[1]; });
+    if (kept != kept_.end()) {
+      question.event = Event::AgainLoad;
+      question.dataCount = kept - kept_.begin();
+      operands[0] = g_.b64(question.offset - kept->offset);
+      return;
+    }
+    question.event = Event::KeepLoad;
+    question.dataCount = kept_.size() < kKeptAddresses ? kept_.size() : evictions_++ % kKeptAddresses;
+    kept_.resize(std::max<size_t>(kept_.size(), question.dataCount + 1));
+    kept_[question.dataCount] = {operands[0], operands[1], question.offset};
+  }
+
   void rewriteAccess(Value value, const Node& node, const Watched& watched) {
     const Value address = node.args[0];
     const Value mask = node.args[1];
@@ -173,6 +196,9 @@ class Instrumenter {
     judge(Use::Address, g_.op(Op::And, mask, tagging_->doubtOf(address)), tagging_->originOf(address));
 
     auto [question, described] = describe(node, watched);
+    if (node.op == Op::Load && question.space == Space::Local && !watched.isUniform &&
+        !isSyncRead(Operation::Load, node.access()))
+      shareAddresses(question, described);
     std::vector<Value> operands = described;
     const auto data = std::span(node.args).subspan(2);
     if (!std::ranges::all_of(data, [&](Value operand) { return tagging_->isClean(operand); })) {
@@ -220,6 +246,8 @@ class Instrumenter {
   ir::Rewriter& g_;
   Tagging* tagging_ = nullptr;
   ir::BlockId block_ = ir::kEntryBlock;
+  std::vector<Kept> kept_;  // in this block
+  size_t evictions_ = 0;
   std::unordered_map<Value, Watched> watched_;
   std::vector<std::pair<Value, Value>> replacements_;
 };

@@ -1,5 +1,7 @@
 #include "check/kernel/monitor.h"
 
+#include <optional>
+
 #include "check/kernel/contents.h"
 #include "check/kernel/sites.h"
 
@@ -69,6 +71,8 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
       case Event::End: order_->endWave(seen.wave); break;
       case Event::Call: sites_.call(seen.wave, seen.pc); break;
       case Event::Jump: sites_.jump(seen.wave, operands[0].first); break;
+      case Event::KeepLoad:
+      case Event::AgainLoad: loadNearKept(question, seen); break;
       default: access(question, seen);
     }
     return answers_;
@@ -83,6 +87,11 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     Site& site;
     std::span<const ir::Lanes> data;
     std::span<const ir::Lanes> tags;
+  };
+
+  struct Kept {
+    Spread::Storage storage{};
+    std::optional<Spread> spread;
   };
 
   void access(Question question, const ir::Observation& seen) {
@@ -111,6 +120,20 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     else
       inOwn(access, spread, question.space);
     if ((lanes & 1U) == 0) contents_.shareTags(std::countr_zero(lanes));
+  }
+
+  void loadNearKept(Question question, const ir::Observation& seen) {
+    const uint64_t lanes = seen.operands[1].first;
+    answers_.words[kPermitted] = 0;
+    contents_.clearTags();
+    if (lanes == 0) return;
+    Kept& kept = kept_[question.dataCount];
+    const bool isNew = question.event == Event::KeepLoad;
+    if (isNew)
+      kept.spread.emplace(seen.operands[0], question.offset, question.bytes, lanes, kept.storage, false);
+    const Access access{question, Operation::Load, false, seen.wave, sites_.at(seen.wave, seen.pc), {}, {}};
+    const auto distance = static_cast<int64_t>(isNew ? 0 : seen.operands[0].first);
+    inOwn(access, kept.spread->moved(distance, question.bytes), Space::Local);
   }
 
   void inFlat(const Access& access, const Spread& spread) {
@@ -288,6 +311,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
 
   ir::Answers answers_{};
   std::array<Spread::Storage, 2> storage_{};
+  std::array<Kept, kKeptAddresses> kept_;
   LaunchMonitor& launch_;
   const LaunchInfo& info_;
   const Heap& heap_;

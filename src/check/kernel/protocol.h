@@ -20,6 +20,8 @@ constexpr bool matters(uint32_t tag) { return (tag & kBytes) != 0; }
 // The operands of each are in brackets.
 enum class Event : uint8_t {
   Load,         // (address, mask); answers with a tag for each word
+  KeepLoad,     // the same, from LDS; the monitor keeps the addresses
+  AgainLoad,    // (distance, mask): a load that far from kept addresses, in the same lanes
   Store,        // (address, mask, data..., a tag for each unless all are 0)
   Atomic,       // the same, and answers with a tag for each word
   AfterLoad,    // (address, permitted lanes), for a sync read
@@ -33,6 +35,8 @@ enum class Event : uint8_t {
   Jump,  // (address)
 };
 
+constexpr size_t kKeptAddresses = 4;
+
 enum class Use : uint8_t { Branch, Mask, Address, Store, Atomic };
 
 // An Observe's imm.
@@ -42,7 +46,7 @@ struct Question {
   ir::AtomicOp atomic = ir::AtomicOp::None;
   uint8_t flags = 0;
   uint8_t bytes = 0;
-  uint8_t dataCount = 0;
+  uint8_t dataCount = 0;  // for a Keep or Again load, which of the kept addresses it is
   int16_t offset = 0;
 
   ir::Access access() const { return {space, bytes, atomic, flags, offset}; }

@@ -136,7 +136,7 @@ void Spread::measureByLanes() {
 
 Spread Spread::only(uint64_t some, uint32_t firstBytes) const {
   Spread part = *this;
-  if (some == lanes && firstBytes == bytes) return part;
+  if (some == lanes && firstBytes == bytes && addresses.bytes == 8) return part;
   part.lanes = some;
   part.bytes = firstBytes;
   part.measureByLanes();

@@ -29,6 +29,18 @@ struct Spread {
   Spread only(uint64_t some) const { return only(some, bytes); }
   Spread only(uint64_t some, uint32_t firstBytes) const;
 
+  // Another access in the same lanes, whose 32-bit addresses are that much further.
+  Spread moved(int64_t distance, uint32_t newBytes) const {
+    Spread other = *this;
+    other.addresses.first += distance;
+    if (addresses.elements == nullptr) other.addresses.bytes = 4;
+    other.bytes = newBytes;
+    other.start += distance;
+    other.end += distance + newBytes - bytes;
+    if (newBytes < bytes && !isUniform()) other.runStarts = lanes;
+    return other;
+  }
+
   uint64_t at(uint32_t lane) const { return addresses[lane]; }
   bool isDense() const { return (runStarts & (runStarts - 1)) == 0; }
   bool isUniform() const { return end - start == bytes; }

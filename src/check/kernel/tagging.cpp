@@ -22,7 +22,8 @@ uint32_t bytesLeftBy(Op op, uint64_t constant) {
   uint32_t left = 0;
   for (uint32_t i = 0; i < 8; i++) {
     const int ones = std::popcount(static_cast<uint8_t>(constant >> 8 * i));
-    const bool stays = op == Op::Or ? ones == 0 : ones == 8 || (ones > 0 && ones <= 4);
+    const bool takesLowBits = std::has_single_bit(constant + 1) && constant < INT32_MAX;
+    const bool stays = op == Op::Or ? ones == 0 : ones == 8 || (ones > 0 && (ones <= 4 || takesLowBits));
     left |= stays ? 1U << i : 0;
   }
   return left;
@@ -178,8 +179,16 @@ Value Tagging::bytewiseTag(Value value) {
         node.op == Op::Or && g_.is(operand, Op::And) ? g_.constantOf(g_.arg(operand, 1)) : std::nullopt;
     return mask ? keeping(tagOf(operand), bytesLeftBy(Op::Or, ~*mask)) : tagOf(operand);
   };
-  const Value left = operandTag(node.args[0]);
-  return joined(left, operandTag(node.args[1]));
+  // Unoptimised code joins conditions as numbers, and then a false one settles the result.
+  const auto counted = [&](size_t side) {
+    const Value tag = operandTag(node.args[side]);
+    if (node.op != Op::And) return tag;
+    const Value isSettled = g_.op(Op::Eq, node.args[1 - side], g_.constant(node.type, 0));
+    const Value isSure = g_.op(Op::Not, doubtOf(node.args[1 - side]));
+    return g_.op(Op::Select, {g_.op(Op::And, isSettled, isSure), g_.b32(0), tag});
+  };
+  const Value left = counted(0);
+  return joined(left, counted(1));
 }
 
 Value Tagging::exactTag(Value value) {

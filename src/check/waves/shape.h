@@ -51,7 +51,8 @@ inline Shape shapeOf(const WaveAccess& access, uintptr_t zero, LaneWords& scratc
       areEndToEnd(lows, laneBytes)) {
     return {access.start - zero, access.lanes, static_cast<int32_t>(laneBytes), laneBytes};
   }
-  return {access.start - zero, access.lanes, static_cast<int32_t>(access.start), laneBytes, lows};
+  return {access.start - zero, access.lanes, static_cast<int32_t>(access.start - addresses.first), laneBytes,
+          lows};
 }
 
 // The part of an access that falls in one line.
