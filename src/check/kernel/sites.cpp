@@ -37,7 +37,7 @@ Site& Sites::find(uint64_t key) {
   if (site.trace != nullptr) return site;
   std::vector<uint64_t> offsets{static_cast<uint32_t>(key)};
   for (uint32_t call = key >> 32U; call != 0; call = calls_[call].caller) offsets.push_back(calls_[call].pc);
-  site.key = key;
+
   site.trace = report::deviceTrace(info_.code, offsets);
   return site;
 }

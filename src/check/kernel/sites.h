@@ -16,7 +16,6 @@ struct Site {
     ByteSet bytes;
   };
 
-  uint64_t key = 0;
   report::TraceRef trace = nullptr;
 
   // The last answer of the Heap, with the log for that block if it has one.
@@ -39,9 +38,11 @@ class Sites {
 
   Site& at(uint32_t wave, uint32_t pc) {
     const uint64_t key = uint64_t{current_[wave]} << 32U | pc;
-    Site*& recent = recent_[(pc / 4 + current_[wave] * 37) % recent_.size()];
-    if (recent == nullptr || recent->key != key) [[unlikely]]
+    auto& [recentKey, recent] = recent_[(pc / 4 + current_[wave] * 37) % recent_.size()];
+    if (recentKey != key || recent == nullptr) [[unlikely]] {
+      recentKey = key;
       recent = &find(key);
+    }
     return *recent;
   }
 
@@ -62,7 +63,7 @@ class Sites {
   std::array<uint32_t, 16> current_{};            // by wave
   std::array<std::vector<uint32_t>, 16> deeper_;  // calls past the depth that the tree keeps
   std::unordered_map<uint64_t, Site> sites_;
-  std::array<Site*, 256> recent_{};
+  std::array<std::pair<uint64_t, Site*>, 256> recent_{};
 };
 
 }  // namespace wavetank::check

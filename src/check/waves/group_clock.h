@@ -29,14 +29,11 @@ class GroupClock {
     time_++;
     const auto gap = [this](uint32_t since) -> uint8_t { return std::min(time_ - since, Actor::kMaxGap); };
     const bool isInformed = (informed_ >> wave & 1) != 0;
-    Actor by{group_, time_, gap(drained_[wave]), gap(barrier_), 0, 0, 0, 0, 0, use, 0};
     // What it knows of its own group goes out with its flags.
-    if (isInformed && learned_[wave].lastNeighbour >= barrier_) by.barrierGap = 0;
-    by.wave = wave;
-    by.isInformed = isInformed;
-    by.site = site != nullptr && site->id <= Actor::kMaxSite ? site->id : 0;
-    by.laneBytes = laneBytes;
-    return by;
+    const bool isBarrierCut = isInformed && learned_[wave].lastNeighbour >= barrier_;
+    const uint32_t siteId = site != nullptr && site->id <= Actor::kMaxSite ? site->id : 0;
+    return Actor::make(group_, time_, gap(drained_[wave]), isBarrierCut ? 0 : gap(barrier_), wave, isInformed,
+                       siteId, laneBytes, use);
   }
 
   bool isBefore(const Actor& old, const Actor& now) const {

@@ -1,6 +1,7 @@
 // What is remembered of an access, and which kinds of access can race.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 namespace wavetank::check::waves {
@@ -45,6 +46,15 @@ struct Actor {
   uint32_t laneBytes : 7;
   Use use : 3;
   uint32_t isMerged : 1;  // stands for later accesses from the same site too
+
+  // Setting the fields one by one goes through memory in small pieces, which stalls the copy that follows.
+  static Actor make(uint32_t group, uint32_t time, uint32_t drainGap, uint32_t barrierGap, uint32_t wave,
+                    bool isInformed, uint32_t site, uint32_t laneBytes, Use use) {
+    using Words [[gnu::vector_size(16)]] = uint32_t;
+    return std::bit_cast<Actor>(Words{group, time,
+                                      drainGap | barrierGap << 8U | wave << 27U | uint32_t{isInformed} << 31U,
+                                      site | laneBytes << 21U | static_cast<uint32_t>(use) << 28U});
+  }
 };
 static_assert(sizeof(Actor) == 16);
 
