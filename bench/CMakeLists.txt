@@ -10,6 +10,7 @@ target_link_libraries(kernels-opencl PRIVATE OpenCL::OpenCL)
 
 wavetank_hip_program(one-kernel SOURCE latency/one_kernel.hip FLAGS -O2)
 wavetank_hip_program(empty-launch SOURCE latency/empty_launch.hip FLAGS -O2)
+wavetank_hip_program(many-launches SOURCE latency/many_launches.hip FLAGS -O2)
 add_executable(empty-program latency/empty_program.cpp)
 add_executable(first-sparse-call latency/first_sparse_call.cpp)
 target_compile_definitions(first-sparse-call PRIVATE __HIP_PLATFORM_AMD__)

@@ -30,6 +30,7 @@ struct Runtime {
   std::string name;
   Command command;
   std::vector<Round> rounds;
+  double peakBytes = 0;
 
   double best(size_t kernel) const {
     double milliseconds = INFINITY;
@@ -61,15 +62,20 @@ std::optional<Command> findPocl() {
   return exists(driver) ? std::optional(openClCommand(driver)) : std::nullopt;
 }
 
+Command wavetankCommand(const std::string& verb, const Settings& settings,
+                        const std::vector<std::string>& program) {
+  const std::string cache = BENCH_PROGRAMS "/cache";
+  Command command{{WAVETANK_COMMAND, verb, "--engine", settings.engine, "--cache-dir", cache}, {}};
+  command.arguments.insert(command.arguments.end(), program.begin(), program.end());
+  return command;
+}
+
 // wavetank comes first.
 std::vector<Runtime> findRuntimes(const Settings& settings) {
-  const std::string cache = BENCH_PROGRAMS "/cache";
-  const std::string program = BENCH_PROGRAMS "/kernels-hip";
-  const Command own{{WAVETANK_COMMAND, "run", "--engine", settings.engine, "--cache-dir", cache, program},
-                    {}};
-  std::vector<Runtime> runtimes = {{"wavetank", own, {}}};
+  std::vector<Runtime> runtimes = {
+      {"wavetank", wavetankCommand("run", settings, {BENCH_PROGRAMS "/kernels-hip"}), {}}};
   for (const std::string& name : settings.against) {
-    if (name == "none") continue;
+    if (name == "none" || name == "oclgrind") continue;
     if (const auto command = name == "intel" ? findIntel(settings) : findPocl()) {
       runtimes.push_back({name, *command, {}});
     } else {
@@ -79,10 +85,12 @@ std::vector<Runtime> findRuntimes(const Settings& settings) {
   return runtimes;
 }
 
-Round runOnce(const Runtime& runtime, int repeats) {
+Round runOnce(Runtime& runtime, int repeats) {
   Command command = runtime.command;
   command.environment.push_back(fmt::format("REPS={}", repeats));
-  std::istringstream words(measure(command).output);
+  const Measurement measurement = measure(command);
+  runtime.peakBytes = std::max(runtime.peakBytes, measurement.peakBytes);
+  std::istringstream words(measurement.output);
   Round round;
   std::string kernel;
   std::string time;
@@ -94,6 +102,13 @@ Round runOnce(const Runtime& runtime, int repeats) {
   }
   if (round.empty()) throw Error(runtime.name + " printed no results");
   return round;
+}
+
+// Taking turns spreads the machine's changing load evenly over the runtimes.
+void takeTurns(std::vector<Runtime>& runtimes, const Settings& settings) {
+  for (int round = 0; round < settings.rounds; ++round) {
+    for (Runtime& runtime : runtimes) runtime.rounds.push_back(runOnce(runtime, settings.repeats));
+  }
 }
 
 // The tolerances are those stated in harness.h.
@@ -117,7 +132,7 @@ std::string findDifference(const Runtime& own, std::span<const Runtime> others, 
 }
 
 bool printTable(const Runtime& own, std::span<const Runtime> others) {
-  fmt::print("{:<11}{:>12}", "kernel", "wavetank ms");
+  fmt::print("{:<11}{:>12}", "kernel", own.name + " ms");
   for (const Runtime& other : others) fmt::print("{:>12}{:>8}", other.name + " ms", "ratio");
   fmt::print("  results\n");
   bool allAgree = true;
@@ -133,7 +148,8 @@ bool printTable(const Runtime& own, std::span<const Runtime> others) {
   return allAgree;
 }
 
-void printSummary(const Runtime& own, const Runtime& other) {
+// The geomean and the worst of the ratios of their times.
+std::pair<double, double> compare(const Runtime& own, const Runtime& other) {
   const size_t count = own.rounds.front().size();
   double geomean = 1;
   double worst = 0;
@@ -142,21 +158,57 @@ void printSummary(const Runtime& own, const Runtime& other) {
     geomean *= std::pow(ratio, 1.0 / count);
     worst = std::max(worst, ratio);
   }
+  return {geomean, worst};
+}
+
+void printSummary(const Runtime& own, const Runtime& other) {
+  const auto [geomean, worst] = compare(own, other);
   fmt::print("against {}: geomean {:.2f}x, worst {:.2f}x", other.name, geomean, worst);
+  if (other.name == "run") fmt::print(" (targets 8x and 20x: {})", verdict(geomean <= 8 && worst <= 20));
   if (other.name == "intel") fmt::print(" (targets 1.0x and 3x: {})", verdict(geomean <= 1 && worst <= 3));
   fmt::print("\n");
 }
 
+// It runs a few groups and scales the time up, so its results cannot be compared.
+void compareWithOclgrind(const Runtime& checked) {
+  const std::string tool = "/usr/bin/oclgrind";
+  if (!fs::exists(tool)) return fmt::print("oclgrind is not installed, so it is left out\n");
+  Runtime oclgrind{"oclgrind", openClCommand(""), {}};
+  oclgrind.command.environment = {"SAMPLE=1024"};
+  oclgrind.command.arguments.insert(oclgrind.command.arguments.begin(),
+                                    {tool, "--data-races", "--uninitialized", "--max-errors", "0"});
+  oclgrind.rounds.push_back(runOnce(oclgrind, 1));
+  const double geomean = compare(oclgrind, checked).first;
+  fmt::print("oclgrind takes {:.0f}x as long (geomean; target 200x: {})\n", geomean, verdict(geomean >= 200));
+}
+
 }  // namespace
+
+bool compareChecking(const Settings& settings) {
+  constexpr double kMegabyte = 1e6;
+  std::vector<Runtime> runtimes;
+  for (const char* verb : {"check", "run"})
+    runtimes.push_back({verb, wavetankCommand(verb, settings, {BENCH_PROGRAMS "/kernels-hip"}), {}});
+  fmt::print("\nKernels under check, best of {} x {} runs\n", settings.rounds, settings.repeats);
+  takeTurns(runtimes, settings);
+  const bool allAgree = printTable(runtimes[0], std::span(runtimes).subspan(1));
+  printSummary(runtimes[0], runtimes[1]);
+  fmt::print("peak memory: {:.0f} MB, and {:.0f} MB under run\n", runtimes[0].peakBytes / kMegabyte,
+             runtimes[1].peakBytes / kMegabyte);
+  for (const char* launches : {"100000", "1000000"}) {
+    const Measurement many =
+        measure(wavetankCommand("check", settings, {BENCH_PROGRAMS "/many-launches", launches}));
+    fmt::print("{} launches: {:.1f} s, {:.0f} MB\n", launches, many.seconds, many.peakBytes / kMegabyte);
+  }
+  if (std::ranges::count(settings.against, "oclgrind") != 0) compareWithOclgrind(runtimes[0]);
+  return allAgree;
+}
 
 bool compareKernels(const Settings& settings) {
   std::vector<Runtime> runtimes = findRuntimes(settings);
   fmt::print("\nKernels with --engine {}, best of {} x {} runs\n", settings.engine, settings.rounds,
              settings.repeats);
-  // Taking turns spreads the machine's changing load evenly over the runtimes.
-  for (int round = 0; round < settings.rounds; ++round) {
-    for (Runtime& runtime : runtimes) runtime.rounds.push_back(runOnce(runtime, settings.repeats));
-  }
+  takeTurns(runtimes, settings);
   const auto others = std::span(runtimes).subspan(1);
   const bool allAgree = printTable(runtimes.front(), others);
   for (const Runtime& other : others) printSummary(runtimes.front(), other);

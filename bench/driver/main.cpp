@@ -24,14 +24,14 @@ int main(int argc, char** argv) try {
   std::string part;
   CLI::App app("Measures wavetank. Fails if results differ, but not if a target is missed.", "./dev bench");
   app.option_defaults()->always_capture_default();
-  app.add_option("PART", part, "Run only this part")->check(CLI::IsMember({"kernels", "latency"}));
+  app.add_option("PART", part, "Run only this part")->check(CLI::IsMember({"kernels", "check", "latency"}));
   app.add_option("--rounds", settings.rounds, "Turns that each runtime takes")->check(CLI::Range(1, 1000));
   app.add_option("--repeats", settings.repeats, "Runs of each kernel in a turn")->check(CLI::Range(1, 1000));
   app.add_option("--engine", settings.engine, "The engine for the kernels");
   app.add_option("--against", settings.against, "The OpenCL runtimes to compare with")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"intel", "pocl", "none"}));
+      ->check(CLI::IsMember({"intel", "pocl", "oclgrind", "none"}));
   app.add_option("--intel", settings.intel, "The conda environment that holds intel-opencl-rt")->take_last();
   app.footer(
       "Intel's runtime is looked for in $INTEL_OPENCL, or else .cache/intel-opencl; then in $CONDA_PREFIX.\n"
@@ -39,8 +39,10 @@ int main(int argc, char** argv) try {
   CLI11_PARSE(app, argc, argv);
 
   fmt::print("{}, {} CPUs\n", cpuModel(), wavetank::usableCpus());
-  const bool agree = part == "latency" || wavetank::bench::compareKernels(settings);
-  if (part != "kernels") wavetank::bench::measureLatency(settings);
+  const auto wants = [&](const char* name) { return part.empty() || part == name; };
+  bool agree = !wants("kernels") || wavetank::bench::compareKernels(settings);
+  if (wants("check")) agree = wavetank::bench::compareChecking(settings) && agree;
+  if (wants("latency")) wavetank::bench::measureLatency(settings);
   return agree ? 0 : 1;
 } catch (const std::exception& error) {
   wavetank::fatal(error.what());

@@ -1,4 +1,4 @@
-// The two parts of the benchmark.
+// The parts of the benchmark.
 #pragma once
 
 #include <filesystem>
@@ -11,12 +11,13 @@ struct Settings {
   int rounds = 3;
   int repeats = 9;
   std::string engine = "cpu";
-  std::vector<std::string> against = {"intel", "pocl"};
+  std::vector<std::string> against = {"intel", "pocl", "oclgrind"};
   std::filesystem::path intel;
 };
 
-// Returns whether every runtime got the same results.
+// These return whether every runtime got the same results.
 bool compareKernels(const Settings& settings);
+bool compareChecking(const Settings& settings);
 
 void measureLatency(const Settings& settings);
 

@@ -16,7 +16,7 @@ namespace {
 template <class T>
 std::vector<T> readArray(std::string_view file, size_t offset, size_t bytes) {
   std::vector<T> elements(bytes / sizeof(T));
-  std::memcpy(elements.data(), file.substr(offset, bytes).data(), bytes);
+  file.copy(reinterpret_cast<char*>(elements.data()), bytes, offset);
   return elements;
 }
 

@@ -1,12 +1,16 @@
 #include "check/kernel/byte_set.h"
 
 #include <bit>
+#include <utility>
 
 #include "check/bit_runs.h"
 #include "support/error.h"
 
 namespace wavetank::check {
 
+namespace {
+
+// Sorts them, and joins those that touch.
 void tidy(std::vector<Range>& ranges) {
   if (!std::ranges::is_sorted(ranges, {}, &Range::start)) std::ranges::sort(ranges, {}, &Range::start);
   size_t kept = 0;
@@ -18,6 +22,8 @@ void tidy(std::vector<Range>& ranges) {
   }
   ranges.resize(kept);
 }
+
+}  // namespace
 
 ByteSet::Page* ByteSet::addPage(size_t number) {
   // calloc, since a large table then costs nothing until it is touched.
@@ -35,6 +41,11 @@ ByteSet::Page* ByteSet::addPage(size_t number) {
   page->bits[word % page->bits.size()] |= bits;
 }
 
+[[gnu::always_inline]] inline void ByteSet::setBits(Range range) {
+  everyWord(range.start - base_, range.end - base_,
+            [&](size_t word, uint64_t bits) { return setBits(word, bits), true; });
+}
+
 void ByteSet::putAway() {
   constexpr size_t kFew = 16;
   if (run_.start == run_.end) return;
@@ -45,8 +56,7 @@ void ByteSet::putAway() {
     tidyAt_ = std::max(tidyAt_, ranges_.size() * 2);
     return;
   }
-  everyWord(run_.start - base_, run_.end - base_,
-            [&](size_t word, uint64_t bits) { return setBits(word, bits), true; });
+  setBits(run_);
 }
 
 void ByteSet::addScattered(const Spread& spread) {
@@ -59,25 +69,43 @@ void ByteSet::addScattered(const Spread& spread) {
       if (shift != 0 && bits >> (64 - shift) != 0) setBits((address - base_) / 64 + 1, bits >> (64 - shift));
     });
   } else {
-    spread.everyRun([&](uint64_t start, uint64_t end) {
-      return everyWord(start - base_, end - base_,
-                       [&](size_t word, uint64_t bits) { return setBits(word, bits), true; });
-    });
+    spread.everyRun([&](uint64_t start, uint64_t end) { return setBits({start, end}), true; });
   }
 }
 
-void ByteSet::moveTo(std::vector<Range>& ranges) {
+void ByteSet::absorb(ByteSet& other) {
+  other.putAway();
+  ranges_.insert(ranges_.end(), other.ranges_.begin(), other.ranges_.end());
+  for (const std::unique_ptr<Page>& page : other.pages_) {
+    Page* own = table_ != nullptr ? table_[page->number] : nullptr;
+    if (own == nullptr) own = addPage(page->number);
+    for (size_t i = 0; i < own->bits.size(); i++) own->bits[i] |= page->bits[i];
+  }
+}
+
+std::vector<Range> ByteSet::takeRanges() {
   putAway();
-  std::ranges::sort(pages_, {}, &Page::number);
   tidy(ranges_);
-  const size_t first = ranges.size();
+  if (pages_.empty()) return std::move(ranges_);
+  for (const Range range : ranges_) setBits(range);
+  std::ranges::sort(pages_, {}, &Page::number);
+  // There may be millions, so count them first.
+  size_t count = pages_.size();
+  for (const std::unique_ptr<Page>& page : pages_) {
+    for (uint64_t below = 0; const uint64_t bits : page->bits) {
+      const uint64_t starts = bits & ~(bits << 1U | std::exchange(below, bits >> 63U));
+      if (starts != 0) count += std::popcount(starts);
+    }
+  }
+  std::vector<Range> ranges;
+  ranges.reserve(count);
   for (const std::unique_ptr<Page>& page : pages_) {
     uintptr_t address = base_ + page->number * kPageBytes;
     for (uint64_t bits : page->bits) {
       while (bits != 0) {
         const size_t start = std::countr_zero(bits);
         const size_t end = start + std::countr_one(bits >> start);
-        if (ranges.size() > first && ranges.back().end == address + start)
+        if (!ranges.empty() && ranges.back().end == address + start)
           ranges.back().end = address + end;
         else
           ranges.push_back({address + start, address + end});
@@ -86,14 +114,7 @@ void ByteSet::moveTo(std::vector<Range>& ranges) {
       address += 64;
     }
   }
-  // Everything stays sorted, as merging is much quicker than sorting millions of ranges.
-  const auto mergeFrom = [&](size_t middle) {
-    std::ranges::inplace_merge(ranges, ranges.begin() + static_cast<ptrdiff_t>(middle), {}, &Range::start);
-  };
-  mergeFrom(first);
-  ranges.insert(ranges.end(), ranges_.begin(), ranges_.end());
-  mergeFrom(ranges.size() - ranges_.size());
-  tidy(ranges);
+  return ranges;
 }
 
 }  // namespace wavetank::check

@@ -32,8 +32,8 @@ class ByteSet {
     }
   }
 
-  // Adds its bytes to tidy ranges.
-  void moveTo(std::vector<Range>& ranges);
+  void absorb(ByteSet& other);      // of the same block
+  std::vector<Range> takeRanges();  // ascending, and apart
 
  private:
   static constexpr size_t kPageBytes = 4096;
@@ -46,6 +46,7 @@ class ByteSet {
   void putAway();
   Page* addPage(size_t number);
   void setBits(size_t word, uint64_t bits);
+  void setBits(Range range);
 
   uintptr_t base_;
   size_t size_;
@@ -55,8 +56,5 @@ class ByteSet {
   std::vector<std::unique_ptr<Page>> pages_;
   std::unique_ptr<Page* [], decltype(&std::free)> table_ { nullptr, std::free };
 };
-
-// Sorts them, and joins those that touch.
-void tidy(std::vector<Range>& ranges);
 
 }  // namespace wavetank::check

@@ -334,18 +334,21 @@ std::unique_ptr<ir::GroupObserver> LaunchMonitor::makeGroupObserver() {
 void LaunchMonitor::collect(Site& site) {
   for (auto& [block, log] : site.logs) {
     const std::lock_guard lock(mutex_);
-    Touch& touch = touches_.try_emplace({site.trace->id, block->id}, log.touch).first->second;
-    touch.writes |= log.touch.writes;
-    touch.publishes |= log.touch.publishes;
-    log.bytes.moveTo(touch.ranges);
+    const auto [entry, isNew] = logs_.try_emplace({site.trace->id, block->id}, std::move(log));
+    if (isNew) continue;
+    // NOLINTBEGIN(bugprone-use-after-move): try_emplace moves only if the key is new
+    entry->second.touch.publishes |= log.touch.publishes;
+    entry->second.bytes.absorb(log.bytes);
+    // NOLINTEND(bugprone-use-after-move)
   }
 }
 
 Footprint LaunchMonitor::finish() {
   order_.reset();
   Footprint footprint;
-  for (auto& [key, touch] : touches_) {
-    if (!touch.ranges.empty()) footprint.push_back(std::move(touch));
+  for (auto& [key, log] : logs_) {
+    log.touch.ranges = log.bytes.takeRanges();
+    if (!log.touch.ranges.empty()) footprint.push_back(std::move(log.touch));
   }
   return footprint;
 }

@@ -4,12 +4,10 @@
 #include <map>
 #include <mutex>
 
-#include "check/footprint.h"
+#include "check/kernel/sites.h"
 #include "check/kernel/wave_order.h"
 
 namespace wavetank::check {
-
-struct Site;
 
 class LaunchMonitor final : public ir::LaunchObserver {
  public:
@@ -35,7 +33,7 @@ class LaunchMonitor final : public ir::LaunchObserver {
   const Reach reach_;
   std::unique_ptr<LaunchOrder> order_;
   std::mutex mutex_;
-  std::map<std::pair<uint32_t, uint64_t>, Touch> touches_;  // by the ids of the site and the block
+  std::map<std::pair<uint32_t, uint64_t>, Site::Log> logs_;  // by the ids of the site and the block
 };
 
 }  // namespace wavetank::check
