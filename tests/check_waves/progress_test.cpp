@@ -24,7 +24,7 @@ TEST(Barriers, MustBeTheSameForAllLiveWaves) {
 class Deadlocks : public testing::Test {
  protected:
   Deadlocks() {
-    launch.info.isHopeless = [this] { return isHopeless; };
+    launch.info.isHopeless = [this] { return isHopeless && ++asked % 3 == 0; };
     waiting[1].reachBarrier(30);
   }
 
@@ -44,6 +44,7 @@ class Deadlocks : public testing::Test {
   }
 
   bool isHopeless = true;
+  int asked = 0;  // the runtime looks only now and then
   Launch launch{2};
   Group waiting = launch.begin(0, 2);
   Group other = launch.begin(1, 1);

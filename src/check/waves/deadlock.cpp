@@ -58,7 +58,8 @@ void LaunchProgress::stuck(const Waiter& waiter, uint64_t round) {
     hopelessRounds_ = 0;
   }
   const bool mayBeginMore = begun < groupCount(info_) && now - stuckSince_ < kWaitForOtherGroups;
-  hopelessRounds_ = !mayBeginMore && info_.isHopeless && info_.isHopeless() ? hopelessRounds_ + 1 : 0;
+  // It also says no when it is asked again too soon.
+  if (!mayBeginMore && info_.isHopeless && info_.isHopeless()) hopelessRounds_++;
   if (round_++ != round) {
     completeRounds_ = 0;
     if (info_.moved) info_.moved();
