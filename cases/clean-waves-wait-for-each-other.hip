@@ -94,6 +94,22 @@ __global__ void workgroup_flag(int* m) {
   }
 }
 
+__global__ void limited_polling(int* m) {
+  __shared__ int data, ready;
+  if (threadIdx.x == 0) ready = 0;
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    data = 4;
+    __hip_atomic_store(&ready, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_WORKGROUP);
+  }
+  if (threadIdx.x != 128) return;
+  for (int tries = 0; tries < 1000000; ++tries) {
+    if (__hip_atomic_load(&ready, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_WORKGROUP) == 0) continue;
+    m[0] = data;
+    break;
+  }
+}
+
 // The first look at the flag comes before the loop, and may be the only one.
 __global__ void first_look_outside_loop(int* m) {
   __shared__ int depth[WAVES];
@@ -172,6 +188,7 @@ int main() {
   bad += run(volatile_turns<true>, 1, BLOCK)[0] != 8;
   bad += run(workgroup_flag<0>, 1, BLOCK)[64] != 9;
   bad += run(workgroup_flag<WAVES - 1>, 1, BLOCK)[64] != 9;
+  bad += run(limited_polling, 1, BLOCK)[0] != 4;
   bad += run(first_look_outside_loop, 1, BLOCK)[WAVES - 1] != WAVES;
   bad += run(last_wave_sums, 1, BLOCK)[0] != 5 * WAVES;
   bad += run(early_exit, 1, BLOCK)[0] != 99;

@@ -143,6 +143,9 @@ void LaunchRaces::emit(const Race& race, uint64_t count) const {
       details.hint +=
           " (if this is a flag, make it volatile: a plain load counts as polling only by a heuristic)";
     }
+    if (race.isOneWord && isStore(other.use))
+      details.hint +=
+          " (an atomicExch whose result is unused can compile to a plain store, and then shows here)";
     return details;
   };
   report::emit(race.block != nullptr ? report::Kind::GlobalRace : report::Kind::LdsRace, places, describe,

@@ -87,6 +87,7 @@ class PollFinder {
 
   void run() {
     std::vector<Value> exits;
+    std::vector<Value> branches;
     bool hasStores = false;
     for (const ir::BlockId id : loop_.blocks) {
       const ir::Block& block = function_[id];
@@ -99,13 +100,23 @@ class PollFinder {
       }
       const auto leaves = [&](ir::BlockId next) { return !loop_.contains(next); };
       if (std::ranges::any_of(block.successors, leaves)) exits.push_back(block.body.back());
+      if (block.successors.size() == 2) branches.push_back(block.body.back());
     }
-    const std::vector<Value> deciders = sourcesOf(exits);
+    std::vector<Value> deciders = sourcesOf(exits);
+    // What a phi gives depends on the way that led to it.
+    const auto isChosen = [&](Value value) {
+      return function_[value].op == Op::Phi && function_[value].block != loop_.header;
+    };
+    if (std::ranges::any_of(deciders, isChosen)) deciders = sourcesOf(branches);
     const auto counts = [&](Value value) {
       return (function_[value].op == Op::Add || function_[value].op == Op::Sub) && varies(value);
     };
-    // A loop that counts and stores is at work, and loads its bound again only for fear of aliasing.
-    if (hasStores && std::ranges::any_of(deciders, counts)) return;
+    // A loop that counts and stores may load its bound again only for fear of aliasing. But it may also be
+    // polling with a limit, and then it compares the flag with a constant.
+    if (hasStores && std::ranges::any_of(deciders, counts)) {
+      std::erase_if(deciders, [&](Value value) { return !testsForConstant(value); });
+      deciders = sourcesOf(deciders, false);
+    }
     for (const Value value : deciders) {
       Node& node = function_[value];
       if (isPlainWordLoad(node) && !stores_.contains(placeOf(node)) && !varies(node.args[0]))
@@ -116,8 +127,15 @@ class PollFinder {
  private:
   bool isOutside(const Node& node) const { return !has(node.op, ir::kPure) && !loop_.contains(node.block); }
 
-  // What the values are computed from within the loop, leaving out addresses and masks.
-  std::vector<Value> sourcesOf(std::vector<Value> work) const {
+  bool testsForConstant(Value value) const {
+    const Node& node = function_[value];
+    const auto isConstant = [&](Value operand) { return function_[operand].op == Op::Const; };
+    return node.op == Op::Eq && function_[node.args[0]].type == ir::Type::B32 &&
+           std::ranges::any_of(node.args, isConstant);
+  }
+
+  // What the values are computed from within the loop, leaving out addresses and the masks of accesses.
+  std::vector<Value> sourcesOf(std::vector<Value> work, bool throughConditions = true) const {
     std::vector<Value> sources;
     std::vector<bool> seen(function_.nodes.size());
     while (!work.empty()) {
@@ -131,7 +149,9 @@ class PollFinder {
         const auto [first, last] = stores_.equal_range(placeOf(node));
         for (auto store = first; store != last; ++store) work.push_back(store->second);
       } else {
-        work.insert(work.end(), node.args.begin() + (ir::isAccess(node.op) ? 2 : 0), node.args.end());
+        std::copy_if(
+            node.args.begin() + (ir::isAccess(node.op) ? 2 : 0), node.args.end(), std::back_inserter(work),
+            [&](Value operand) { return throughConditions || function_[operand].type != ir::Type::Bool; });
       }
     }
     return sources;
