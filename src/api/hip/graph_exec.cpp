@@ -19,6 +19,7 @@ struct Pairing {
 
 bool haveSameDependencies(const Node& target, const Node& source, const Pairing& pairing) {
   std::vector<Node*> expected;
+  expected.reserve(target.dependencies.size());
   for (Node* dependency : target.dependencies) expected.push_back(pairing.sourceOf.at(dependency));
   std::vector<Node*> found = source.dependencies;
   std::ranges::sort(expected);
@@ -76,6 +77,7 @@ std::vector<uint32_t> GraphExec::layOut(const Graph& graph, const std::vector<ui
   std::vector<uint32_t> leaves;
   for (Node* node : graph.inLevelOrder()) {
     std::vector<uint32_t> after;
+    after.reserve(node->dependencies.size());
     for (const Node* dependency : node->dependencies) after.push_back(stepOf.at(dependency));
     if (after.empty()) after = before;
     if (node->child) after = layOut(*node->child, after);

@@ -27,7 +27,7 @@ const char* verbOf(const Side& side) { return side.act == Act::Write ? "writes" 
 std::string describeBytes(const Block& block, const Overlap& overlap) {
   const size_t firstBytes = overlap.first.end - overlap.first.start;
   const Block& holder = block.contains(overlap.first.start, firstBytes) ? block : block.root();
-  const std::string first = holder.describe(overlap.first.start, firstBytes);
+  std::string first = holder.describe(overlap.first.start, firstBytes);
   if (overlap.bytes == firstBytes) return first;
   return fmt::format("{} (and {} more bytes)", first, overlap.bytes - firstBytes);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 namespace wavetank::check::waves {
 namespace {
@@ -24,6 +25,8 @@ void* Pool::take() {
     void* slab = mmap(nullptr, count * itemBytes_, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (slab == MAP_FAILED) throw std::bad_alloc();
+    // Most programs never need a second slab, nor most of the first.
+    if (std::exchange(hasSlab_, true)) madvise(slab, count * itemBytes_, MADV_HUGEPAGE);
     for (size_t i = count; i-- > 0;) spare_.push_back(static_cast<std::byte*>(slab) + i * itemBytes_);
   }
   void* item = spare_.back();

@@ -25,6 +25,7 @@ class Pool {
   size_t itemBytes_;
   SpinLock lock_;
   std::vector<void*> spare_;
+  bool hasSlab_ = false;
 };
 
 // Holds the items that it has taken until it goes. Safe for many threads.

@@ -25,12 +25,12 @@ T fused(T a, T b, T c) {
 // These ignore one quiet NaN, and put -0 below +0.
 template <class T>
 T minimum(T a, T b) {
-  return b != b || a < b || (a == b && std::signbit(wide(a))) ? a : b;
+  return std::isnan(wide(b)) || a < b || (a == b && std::signbit(wide(a))) ? a : b;
 }
 
 template <class T>
 T maximum(T a, T b) {
-  return b != b || a > b || (a == b && !std::signbit(wide(a))) ? a : b;
+  return std::isnan(wide(b)) || a > b || (a == b && !std::signbit(wide(a))) ? a : b;
 }
 
 template <class T>
