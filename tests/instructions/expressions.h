@@ -50,6 +50,15 @@ Expression<Function> both(const char* text, Function function) {
 // With a case for each group rather than each lane, the compiler chooses scalar instructions.
 enum class Cases : u8 { ByLane, ByGroup };
 
+// Recursive, since at -O0 one function with many calls is slow for the JIT to compile.
+template <class T, class First, class... Rest>
+__device__ u64 applyChosen(int chosen, T a, T b, T c, First first, Rest... rest) {
+  if constexpr (sizeof...(Rest) > 0) {
+    if (chosen > 0) return applyChosen(chosen - 1, a, b, c, rest...);
+  }
+  return toBits(first(a, b, c));
+}
+
 template <class T, Cases kCases, class... Functions>
 __global__ void evaluate(const u64* __restrict__ operands, u64* __restrict__ results, int chosen,
                          Functions... functions) {
@@ -57,8 +66,7 @@ __global__ void evaluate(const u64* __restrict__ operands, u64* __restrict__ res
   const T a = fromBits<T>(operands[3 * i]);
   const T b = fromBits<T>(operands[3 * i + 1]);
   const T c = fromBits<T>(operands[3 * i + 2]);
-  int index = 0;
-  (void)((index++ == chosen && (results[i] = toBits(functions(a, b, c)), true)) || ...);
+  results[i] = applyChosen(chosen, a, b, c, functions...);
 }
 
 using Launcher = std::function<void(const u64* operands, u64* results, u32 count)>;

@@ -219,7 +219,7 @@ class Generator {
 
   // Only where all work-items are together: outside any branch, or in a loop that all go round alike.
   std::string exchange() {
-    const std::string text = expand(random_.pick(kExchanges), {}) + ";\n";
+    std::string text = expand(random_.pick(kExchanges), {}) + ";\n";
     if (!random_.oneIn(3)) return text;
     return "for (u32 round = 0; round < in.group % 4; ++round) {\n" + text + block({}) + "}\n";
   }

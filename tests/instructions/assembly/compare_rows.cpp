@@ -20,7 +20,7 @@ Order orderOf(T a, T b) {
 // The bit of v_cmp_class's mask that stands for the value.
 template <class T>
 u32 classOf(T value) {
-  if (value != value) return bit(toBits(value), sizeof(T) == 2 ? 9 : sizeof(T) == 4 ? 22 : 51);
+  if (isNan(value)) return bit(toBits(value), sizeof(T) == 2 ? 9 : sizeof(T) == 4 ? 22 : 51);
   const u32 size = value == 0 ? 0 : isDenormal(value) ? 1 : std::isinf(wide(value)) ? 3 : 2;
   return std::signbit(wide(value)) ? 5 - size : 6 + size;
 }

@@ -51,7 +51,7 @@ i32 exponentOf(T a) {
 
 template <class T>
 T median(T a, T b, T c) {
-  if (a != a || b != b || c != c) return minimum(minimum(a, b), c);
+  if (isNan(a) || isNan(b) || isNan(c)) return minimum(minimum(a, b), c);
   return maximum(minimum(a, b), minimum(maximum(a, b), c));
 }
 

@@ -14,6 +14,11 @@ auto wide(T value) {
 }
 
 template <class T>
+bool isNan(T value) {
+  return std::isnan(wide(value));
+}
+
+template <class T>
 T fused(T a, T b, T c) {
   if constexpr (std::is_same_v<T, f16>) {
     return static_cast<f16>(wide(a) * wide(b) + wide(c));
@@ -25,12 +30,12 @@ T fused(T a, T b, T c) {
 // These ignore one quiet NaN, and put -0 below +0.
 template <class T>
 T minimum(T a, T b) {
-  return b != b || a < b || (a == b && std::signbit(wide(a))) ? a : b;
+  return isNan(b) || a < b || (a == b && std::signbit(wide(a))) ? a : b;
 }
 
 template <class T>
 T maximum(T a, T b) {
-  return b != b || a > b || (a == b && !std::signbit(wide(a))) ? a : b;
+  return isNan(b) || a > b || (a == b && !std::signbit(wide(a))) ? a : b;
 }
 
 template <class T>

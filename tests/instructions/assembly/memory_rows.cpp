@@ -182,7 +182,7 @@ void addScalarLoads(Rows& rows) {
     add("s_" + load + "s[36:37], 0x104", 0x104, false);
     add("s_" + load + "s[36:37], s20", 0, true);
     add("s_" + load + "s[36:37], s20 offset:0x24", 0x24, true);
-    add(descriptor + "s_buffer_" + load + "s[48:51], s20", 0, true);
+    add(fmt::format("{}s_buffer_{}s[48:51], s20", descriptor, load), 0, true);
   }
 }
 

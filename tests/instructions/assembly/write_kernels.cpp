@@ -2,6 +2,9 @@
 
 #include <fmt/os.h>
 
+#include <cstdio>
+#include <exception>
+
 #include "instructions/assembly/row.h"
 
 namespace wavetank::test {
@@ -26,7 +29,7 @@ void writeKernels(const std::vector<Batch>& batches, FloatMode mode, const char*
 }  // namespace
 }  // namespace wavetank::test
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace wavetank::test;
   if (argc != 3) {
     fmt::print(stderr, "usage: {} DEFAULT.hip GRAPHICS.hip\n", argv[0]);
@@ -35,4 +38,7 @@ int main(int argc, char** argv) {
   const std::vector<Batch> batches = makeBatches();
   writeKernels(batches, FloatMode::Default, argv[1]);
   writeKernels(batches, FloatMode::Graphics, argv[2]);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }
