@@ -2,6 +2,9 @@
 
 #include <fmt/os.h>
 
+#include <cstdio>
+#include <exception>
+
 #include "instructions/assembly/row.h"
 
 namespace wavetank::test {
