@@ -32,7 +32,7 @@ std::string bytesOf(const Plain& value) {
 template <typename Plain>
 bool take(std::string_view& bytes, Plain& value) {
   if (bytes.size() < sizeof value) return false;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return true;
 }
