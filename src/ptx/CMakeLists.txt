@@ -1,0 +1,3 @@
+wavetank_layer(ptx
+  SOURCES shape.cpp translate.cpp
+  USES wavetank_ir fmt::fmt)
