@@ -14,7 +14,7 @@ constexpr uint32_t kWarpSize = 32;
 
 // A kernel's one parameter is this block, directly followed by its arguments, padded to
 // Translation::parameterBytes. It is launched with a CUDA block for each group, of kWarpSize threads in X for
-// each wave, and with `localBytes` of dynamic shared memory.
+// each wave, and with `sharedBytesFor(localBytes)` of dynamic shared memory.
 struct alignas(64) LaunchBlock {
   std::array<std::byte, 64> dispatchPacket{};
   uint64_t imageBase = 0;

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -10,10 +12,17 @@ Shape shapeOf(std::array<uint32_t, 3> gridSize, std::array<uint32_t, 3> groupSiz
   Shape shape{.maxGroupSize = std::max(std::bit_ceil(items), ir::kWaveSize),
               .flatGroups = items == groupSize[0],
               .wholeGroups = true};
-  for (size_t axis = 0; axis < gridSize.size(); axis++)
+  for (size_t axis = 0; axis < gridSize.size(); axis++) {
+    shape.maxSize[axis] = std::bit_ceil(groupSize[axis]);
     shape.wholeGroups &= gridSize[axis] % groupSize[axis] == 0;
+  }
   shape.fullWaves = shape.wholeGroups && items % ir::kWaveSize == 0;
   return shape;
+}
+
+std::string describe(const Shape& shape) {
+  return fmt::format("{} {} {:d}{:d}{:d}", shape.maxGroupSize, fmt::join(shape.maxSize, "x"), shape.fullWaves,
+                     shape.flatGroups, shape.wholeGroups);
 }
 
 bool Translation::serves(std::span<const std::byte> arguments) const {

@@ -19,6 +19,7 @@ constexpr uint32_t kMaxParameterBytes = 32764;
 // What holds for every launch that a translation serves. The default serves any.
 struct Shape {
   uint32_t maxGroupSize = 1024;
+  std::array<uint32_t, 3> maxSize{1024, 1024, 1024};  // of a group along each axis
   bool fullWaves = false;
   bool flatGroups = false;
   bool wholeGroups = false;
@@ -26,6 +27,11 @@ struct Shape {
   auto operator<=>(const Shape&) const = default;
 };
 Shape shapeOf(std::array<uint32_t, 3> gridSize, std::array<uint32_t, 3> groupSize);
+// Different for different shapes, for the keys of a cache.
+std::string describe(const Shape& shape);
+
+// The dynamic shared memory to launch with. It ends on a whole access, so that stray loads can be kept inside.
+constexpr uint32_t sharedBytesFor(uint32_t localBytes) { return localBytes == 0 ? 16 : (localBytes + 15) / 16 * 16; }
 
 struct Options {
   std::string entryName = "kernel";  // a PTX identifier
