@@ -102,7 +102,7 @@ enum class Pause : uint8_t {
   Turn,   // it loops on plain loads, as a search does too
 };
 
-// The last two order nothing that an engine does not order anyway, so only a checker ever sees them.
+// The last two order nothing that a CPU does not order anyway, so `optimize` drops them unless told not to.
 enum class FenceKind : uint8_t {
   Invalidate,    // later loads see what others have published
   WriteBack,     // earlier stores reach the host

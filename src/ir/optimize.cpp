@@ -42,7 +42,7 @@ void zeroUndefs(Rewriter& g) {
 }  // namespace
 
 void optimize(Function& function, const Assumptions& assumptions,
-              const std::function<void(Rewriter&)>& instrument) {
+              const std::function<void(Rewriter&)>& instrument, Keep keep) {
   tidyBlocks(function);
   Rewriter rewriter(function);
   const Rewriter::Rule regroup = regrouping(rewriter);
@@ -58,8 +58,8 @@ void optimize(Function& function, const Assumptions& assumptions,
   rewriter.sweep(regroup);
 
   if (instrument) instrument(rewriter);
-  dropDrains(function);
-  exploitUniformity(rewriter);
+  if (!keep.drains) dropDrains(function);
+  exploitUniformity(rewriter, keep.loadMasks);
   zeroUndefs(rewriter);
   rewriter.sweep([&](Value value) { return narrow(rewriter, value); });
   markVarying(function);

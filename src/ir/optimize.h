@@ -15,6 +15,12 @@ struct Assumptions {
   bool flatGroups = false;  // LocalIdY and LocalIdZ are 0
 };
 
+// What only some engines need.
+struct Keep {
+  bool drains = false;     // where a wave's stores are not seen in order without them
+  bool loadMasks = false;  // where a load that no lane asked for would be reported
+};
+
 // Afterwards:
 // - Blocks are in reverse postorder, and no edge from a Branch leads to a block with phis.
 // - Every node is used, knows whether it varies, and stands in a block after its operands. Const nodes
@@ -25,6 +31,6 @@ struct Assumptions {
 // `instrument` is called once the data flow of the source is recovered, while every access still has its
 // mask.
 void optimize(Function& function, const Assumptions& assumptions = {},
-              const std::function<void(Rewriter&)>& instrument = {});
+              const std::function<void(Rewriter&)>& instrument = {}, Keep keep = {});
 
 }  // namespace wavetank::ir

@@ -24,7 +24,7 @@ void skipMerges(Rewriter& rewriter);
 // uniformity.cpp: sets Node::varying on the live nodes.
 void markVarying(Function& function);
 // uniformity.cpp: does once for the wave what is the same in every lane.
-void exploitUniformity(Rewriter& rewriter);
+void exploitUniformity(Rewriter& rewriter, bool keepsLoadMasks);
 
 // place.cpp: puts every pure node in a block, and drops the dead ones.
 void placeNodes(Function& function);

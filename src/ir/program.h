@@ -8,6 +8,7 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "ir/ir.h"
 
@@ -31,6 +32,11 @@ struct FunctionKey {
   auto operator<=>(const FunctionKey&) const = default;
 };
 
+struct KnownRegister {
+  uint32_t index = 0;  // in Registers::uniform
+  uint32_t value = 0;
+};
+
 // Its functions are finished but not optimised. Safe to use from many threads. Code that cannot be
 // decoded or lifted becomes a Trap, which matters only if a wave gets there.
 class Program {
@@ -43,6 +49,12 @@ class Program {
   // Which function a Jump to this offset into the image enters. Called at every Jump, so it is quick.
   virtual FunctionKey resolve(uint64_t address, const Registers& registers) const = 0;
   virtual Function function(FunctionKey key) const = 0;
+
+  // For an engine that must have all of a kernel's functions before it runs any: what a variant assumes,
+  // where code is, and the functions that a pointer from elsewhere may lead to.
+  virtual std::vector<KnownRegister> assumedBy(uint64_t /*variant*/) const { return {}; }
+  virtual bool isCode(uint64_t /*address*/) const { return false; }
+  virtual std::vector<uint64_t> pointedToFunctions() const { return {}; }
 
   // For `optimize`.
   virtual void instrument(Rewriter& /*rewriter*/) const {}

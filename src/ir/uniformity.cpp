@@ -62,7 +62,8 @@ class Occupancy {
 
 class UniformRewrites {
  public:
-  explicit UniformRewrites(Rewriter& rewriter) : g_(rewriter), occupancy_(rewriter.function()) {
+  UniformRewrites(Rewriter& rewriter, bool keepsLoadMasks)
+      : g_(rewriter), occupancy_(rewriter.function()), keepsLoadMasks_(keepsLoadMasks) {
     markVarying(g_.function());
     known_ = g_.function().nodes.size();
   }
@@ -89,7 +90,7 @@ class UniformRewrites {
   // If some lane loads from a uniform address, all may.
   void unmaskLoad(Value load) {
     if (variesByItself(g_[load]) || !isUniform(g_.arg(load, 0)) || isUniform(g_.arg(load, 1))) return;
-    const bool cannotFault = g_[load].access().space == Space::Local;
+    const bool cannotFault = g_[load].access().space == Space::Local && !keepsLoadMasks_;
     if (cannotFault || occupancy_.isOccupied(g_.arg(load, 1), g_[load].block))
       setOperand(load, 1, g_.boolean(true));
   }
@@ -147,6 +148,7 @@ class UniformRewrites {
 
   Rewriter& g_;
   Occupancy occupancy_;
+  bool keepsLoadMasks_;
   size_t known_ = 0;
   bool changed_ = false;
 };
@@ -173,10 +175,11 @@ void markVarying(Function& function) {
   }
 }
 
-void exploitUniformity(Rewriter& rewriter) {
+void exploitUniformity(Rewriter& rewriter, bool keepsLoadMasks) {
   // Each round can show more to be uniform: a load's result, and then the loads that it addresses.
   constexpr int kRounds = 5;
-  for (int round = 0; round < kRounds && UniformRewrites(rewriter).run(); round++) rewriter.sweep();
+  for (int round = 0; round < kRounds && UniformRewrites(rewriter, keepsLoadMasks).run(); round++)
+    rewriter.sweep();
 }
 
 }  // namespace wavetank::ir

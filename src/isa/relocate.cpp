@@ -71,4 +71,19 @@ void relocate(const ElfFile& elf, std::span<std::byte> image) {
   }
 }
 
+std::vector<uint64_t> pointerTargets(const ElfFile& elf) {
+  std::vector<uint64_t> targets;
+  for (const Elf64_Shdr& section : elf.sections()) {
+    if ((section.sh_flags & SHF_ALLOC) == 0 || section.sh_type != SHT_RELA) continue;
+    for (const Elf64_Rela& relocation : elf.entries<Elf64_Rela>(section)) {
+      const uint64_t type = ELF64_R_TYPE(relocation.r_info);
+      if (type == kRelative64) targets.push_back(relocation.r_addend);
+      if (type != kAbs64) continue;
+      targets.push_back(symbolValue(elf, elf.linkedSection(section), ELF64_R_SYM(relocation.r_info), 0) +
+                        relocation.r_addend);
+    }
+  }
+  return targets;
+}
+
 }  // namespace wavetank::isa

@@ -128,6 +128,21 @@ class Program final : public ir::Program {
     return function;
   }
 
+  std::vector<ir::KnownRegister> assumedBy(uint64_t variant) const override {
+    std::vector<ir::KnownRegister> known;
+    for (const auto& [variable, offset, width] : kModeFields)
+      known.push_back({variable, bits(static_cast<uint32_t>(variant), offset, width)});
+    for (uint32_t i = 0; i < kScratchDescriptor.size() && (variant & kHasScratchDescriptor) != 0; ++i)
+      known.push_back({i, kScratchDescriptor[i]});
+    return known;
+  }
+
+  bool isCode(uint64_t address) const override { return address % 4 == 0 && !code_.at(address).empty(); }
+
+  std::vector<uint64_t> pointedToFunctions() const override {
+    return code_.pointedToFunctions ? code_.pointedToFunctions() : std::vector<uint64_t>{};
+  }
+
  private:
   void lift(ir::Builder& builder, uint64_t address, Start start) const {
     const Routine routine = start.isKernelEntry ? discover(code_, address, Reach::OneFunction)

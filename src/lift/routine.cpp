@@ -4,6 +4,7 @@
 #include <iterator>
 #include <set>
 
+#include "lift/references.h"
 #include "lift/semantics.h"
 
 namespace wavetank::lift {
@@ -129,7 +130,8 @@ Code codeOf(const isa::CodeObject& object) {
     const uint64_t offset = address - function.address;
     return offset < function.size ? bytes.first(std::min(bytes.size(), function.size - offset)) : bytes;
   };
-  return {&isa::gpuNamed(object.gpu()), toEndOfFunction};
+  return {&isa::gpuNamed(object.gpu()), toEndOfFunction,
+          [&object] { return findPointedToFunctions(object); }};
 }
 
 Routine discover(const Code& code, uint64_t start, Reach reach) {

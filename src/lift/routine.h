@@ -16,6 +16,8 @@ struct Code {
   const isa::Gpu* gpu = nullptr;
   // The bytes from an address to the end of its function; empty if there is no code there.
   std::function<isa::Bytes(uint64_t)> at;
+  // The functions whose address is stored anywhere. Slow.
+  std::function<std::vector<uint64_t>()> pointedToFunctions{};
 };
 
 // The object must outlive it. Throws Error if its GPU is not supported.

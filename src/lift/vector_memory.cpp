@@ -108,9 +108,10 @@ class BufferAccess {
   bool mayBeScratch() const { return isScratch_.constant() != 0; }
   bool mayBeReal() const { return isScratch_.constant() != 1; }
 
-  // The base and the scalar offset count the bytes of a whole wave.
+  // The base and the scalar offset count the bytes of a whole wave, in rows of a word for each lane.
   Place scratchPlace() {
-    const Expr address = ((buffer_.words[0] + scalarOffset_) >> std::countr_zero(ir::kWaveSize)) + offset_;
+    const Expr address =
+        (((buffer_.words[0] + scalarOffset_) >> std::countr_zero(ir::kWaveSize)) & ~3) + offset_;
     return {ir::Space::Private, address, in_.offset, wave_.exec() & isScratch_, flagsOf(in_)};
   }
 
