@@ -26,6 +26,8 @@ struct At {
   uint8_t flags = 0;
 };
 
+constexpr At kFlag{.offset = 8};
+
 class Launch;
 
 // A wave of a running group. A "line" stands for an instruction.

@@ -7,8 +7,6 @@ using report::Kind;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-constexpr At kFlag{.offset = 8};
-
 TEST(Barriers, MustBeTheSameForAllLiveWaves) {
   Launch launch;
   const Group group = launch.begin(0);

@@ -14,7 +14,6 @@ using testing::IsEmpty;
 
 constexpr uint64_t kAll = UINT64_MAX;
 constexpr At kData{.offset = 256, .lanes = kAll};
-constexpr At kFlag{.offset = 8};
 constexpr At kLocalData{.offset = 256, .lanes = kAll, .isLocal = true};
 constexpr At kLocalFlag{.offset = 8, .isLocal = true};
 

@@ -7,3 +7,5 @@ wavetank_unit_test(decoder_test
 target_compile_definitions(decoder_test PRIVATE
   LLVM_MC="${LLVM_MC}" LLVM_OBJDUMP="${LLVM_OBJDUMP}" LLD="${HIPCC_LLD}"
   ROCRAND_LIBRARY="${ROCRAND_LIBRARY}" ROCSPARSE_LIBRARY="${ROCSPARSE_LIBRARY}")
+# It loops over every instruction of rocSPARSE.
+target_compile_options(decoder_test PRIVATE -O1)

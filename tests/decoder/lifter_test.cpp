@@ -16,7 +16,7 @@
 namespace wavetank::test {
 namespace {
 
-constexpr uint32_t kReturn = 0xbe80'1d1e;  // s_setpc_b64 s[30:31], which keeps every register alive
+constexpr uint32_t kReturnWord = 0xbe80'1d1e;  // s_setpc_b64 s[30:31], which keeps every register alive
 
 void append(std::vector<uint32_t>& words, uint64_t bits) {
   words.push_back(static_cast<uint32_t>(bits));
@@ -59,7 +59,7 @@ TEST(Lifter, LiftsEveryInstructionThatItClaimsAndRefusesTheOthersByName) {
     if (instruction.opcode == nullptr || instruction.opcode->name == "s_set_gpr_idx_on") continue;
     std::vector<uint32_t> words;
     append(words, bits);
-    words.push_back(kReturn);
+    words.push_back(kReturnWord);
     const ir::Function function = programOf(words)->function({0, bits & 0x3f0});
     const std::string text = isa::toText(instruction);
     SCOPED_TRACE(text);
@@ -102,7 +102,7 @@ TEST(Lifter, SurvivesRandomProgramsWithRandomBranches) {
       if (random() % 8 == 0)
         words.push_back(kFirstBranch + ((random() % 6) << 16) + static_cast<uint16_t>(random() % 40 - 20));
     }
-    words.push_back(kReturn);
+    words.push_back(kReturnWord);
     const auto program = programOf(words);
     expectScalarsAreUniform(program->entry());
     expectScalarsAreUniform(program->function({0, 0}));

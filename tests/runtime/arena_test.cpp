@@ -12,11 +12,10 @@
 
 #include "runtime/align.h"
 #include "runtime/host_memory.h"
+#include "runtime/sizes.h"
 
 namespace wavetank::runtime {
 namespace {
-
-constexpr size_t kMiB = 1 << 20;
 
 size_t mappingCount() {
   std::ifstream maps("/proc/self/maps");

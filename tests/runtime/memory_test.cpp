@@ -7,6 +7,7 @@
 
 #include "runtime/align.h"
 #include "runtime/host_memory.h"
+#include "runtime/sizes.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -14,8 +15,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-
-constexpr size_t kMiB = 1 << 20;
 
 TEST(Memory, EachDeviceRunsOutByItself) {
   Memory memory({.devices = 2, .deviceBytes = 3 * kMiB});
