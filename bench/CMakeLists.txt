@@ -2,7 +2,9 @@ include("${PROJECT_SOURCE_DIR}/cmake/Hip.cmake")
 find_package(CLI11 REQUIRED)
 find_package(OpenCL REQUIRED)
 
-wavetank_hip_program(kernels-hip SOURCE host.hip FLAGS -O3 -fno-strict-aliasing "-I${CMAKE_CURRENT_SOURCE_DIR}")
+set(flags -O3 -fno-strict-aliasing "-I${CMAKE_CURRENT_SOURCE_DIR}")
+wavetank_hip_program(kernels-hip SOURCE host.hip FLAGS ${flags})
+wavetank_hip_program(kernels-large-hip SOURCE host.hip FLAGS ${flags} -DLARGE)
 add_executable(kernels-opencl host_opencl.cpp)
 target_compile_options(kernels-opencl PRIVATE -fno-strict-aliasing)
 target_include_directories(kernels-opencl PRIVATE .)
@@ -18,9 +20,15 @@ target_include_directories(first-sparse-call PRIVATE "${PROJECT_SOURCE_DIR}/test
 target_link_libraries(first-sparse-call PRIVATE ${ROCSPARSE_LIBRARY} ${AMD_HIP_LIBRARY})
 
 add_executable(wavetank-bench driver/kernels.cpp driver/latency.cpp driver/main.cpp driver/process.cpp)
-target_compile_definitions(wavetank-bench PRIVATE WAVETANK_COMMAND="${WAVETANK_BIN_DIR}/wavetank"
-                           BENCH_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}" BENCH_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(wavetank-bench PRIVATE BENCH_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(wavetank-bench PRIVATE wavetank_support CLI11::CLI11)
 
 # Only the results are judged, never the times.
 add_test(NAME bench.results-agree-with-pocl COMMAND wavetank-bench --rounds 1 --repeats 1 --against pocl kernels)
+
+# For a GPU machine, where run-on-gpu builds the native side from these sources.
+set(programs kernels-large-hip empty-launch one-kernel)
+set(sources dialect.h harness.h host.hip kernels.h workloads.h latency/empty_launch.hip)
+list(TRANSFORM programs PREPEND "${CMAKE_CURRENT_BINARY_DIR}/")
+list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+set_property(GLOBAL APPEND PROPERTY WAVETANK_CARD_FILES $<TARGET_FILE:wavetank-bench> ${programs} ${sources})

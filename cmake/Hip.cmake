@@ -27,4 +27,7 @@ function(wavetank_hip_program name)
     COMMENT "Building HIP program ${name}"
     VERBATIM)
   add_custom_target(hip-${name} ALL DEPENDS "${output}")
+  if(hip_GPUS MATCHES "gfx90a(;|$|:xnack-)" AND NOT name MATCHES "\\.pch$")
+    set_property(GLOBAL APPEND PROPERTY WAVETANK_GFX90A_PROGRAMS "${output}")
+  endif()
 endfunction()

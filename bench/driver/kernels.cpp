@@ -1,4 +1,4 @@
-// Runs the same kernels under wavetank and under OpenCL CPU runtimes, and compares times and results.
+// Runs the same kernels under wavetank and under OpenCL CPU runtimes or CUDA, and compares times and results.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -40,7 +40,7 @@ struct Runtime {
 };
 
 Command openClCommand(const fs::path& driver) {
-  return {{BENCH_PROGRAMS "/kernels-opencl", BENCH_SOURCES "/dialect.h", BENCH_SOURCES "/kernels.h"},
+  return {{built("kernels-opencl"), BENCH_SOURCES "/dialect.h", BENCH_SOURCES "/kernels.h"},
           {"OCL_ICD_VENDORS=" + driver.string()}};
 }
 
@@ -64,8 +64,8 @@ std::optional<Command> findPocl() {
 
 Command wavetankCommand(const std::string& verb, const Settings& settings,
                         const std::vector<std::string>& program) {
-  const std::string cache = BENCH_PROGRAMS "/cache";
-  Command command{{WAVETANK_COMMAND, verb, "--engine", settings.engine, "--cache-dir", cache}, {}};
+  const std::string cache = built("cache");
+  Command command{{wavetankPath(), verb, "--engine", settings.engine, "--cache-dir", cache}, {}};
   command.arguments.insert(command.arguments.end(), program.begin(), program.end());
   return command;
 }
@@ -73,7 +73,7 @@ Command wavetankCommand(const std::string& verb, const Settings& settings,
 // wavetank comes first.
 std::vector<Runtime> findRuntimes(const Settings& settings) {
   std::vector<Runtime> runtimes = {
-      {"wavetank", wavetankCommand("run", settings, {BENCH_PROGRAMS "/kernels-hip"}), {}}};
+      {"wavetank", wavetankCommand("run", settings, {built("kernels-hip")}), {}}};
   for (const std::string& name : settings.against) {
     if (name == "none" || name == "oclgrind") continue;
     if (const auto command = name == "intel" ? findIntel(settings) : findPocl()) {
@@ -137,9 +137,9 @@ bool printTable(const Runtime& own, std::span<const Runtime> others) {
   fmt::print("  results\n");
   bool allAgree = true;
   for (size_t kernel = 0; kernel < own.rounds.front().size(); ++kernel) {
-    fmt::print("{:<11}{:12.2f}", own.rounds.front()[kernel].kernel, own.best(kernel));
+    fmt::print("{:<11}{:12.3f}", own.rounds.front()[kernel].kernel, own.best(kernel));
     for (const Runtime& other : others)
-      fmt::print("{:12.2f}{:8.2f}", other.best(kernel), own.best(kernel) / other.best(kernel));
+      fmt::print("{:12.3f}{:8.2f}", other.best(kernel), own.best(kernel) / other.best(kernel));
     const std::string difference = findDifference(own, others, kernel);
     const char* otherwise = others.empty() ? "not compared" : "agree";
     fmt::print("  {}\n", difference.empty() ? otherwise : difference);
@@ -166,6 +166,7 @@ void printSummary(const Runtime& own, const Runtime& other) {
   fmt::print("against {}: geomean {:.2f}x, worst {:.2f}x", other.name, geomean, worst);
   if (other.name == "run") fmt::print(" (targets 8x and 20x: {})", verdict(geomean <= 8 && worst <= 20));
   if (other.name == "intel") fmt::print(" (targets 1.0x and 3x: {})", verdict(geomean <= 1 && worst <= 3));
+  if (other.name == "cuda") fmt::print(" (targets 1.15x and 2x: {})", verdict(geomean <= 1.15 && worst <= 2));
   fmt::print("\n");
 }
 
@@ -182,30 +183,7 @@ void compareWithOclgrind(const Runtime& checked) {
   fmt::print("oclgrind takes {:.0f}x as long (geomean; target 200x: {})\n", geomean, verdict(geomean >= 200));
 }
 
-}  // namespace
-
-bool compareChecking(const Settings& settings) {
-  constexpr double kMegabyte = 1e6;
-  std::vector<Runtime> runtimes;
-  for (const char* verb : {"check", "run"})
-    runtimes.push_back({verb, wavetankCommand(verb, settings, {BENCH_PROGRAMS "/kernels-hip"}), {}});
-  fmt::print("\nKernels under check, best of {} x {} runs\n", settings.rounds, settings.repeats);
-  takeTurns(runtimes, settings);
-  const bool allAgree = printTable(runtimes[0], std::span(runtimes).subspan(1));
-  printSummary(runtimes[0], runtimes[1]);
-  fmt::print("peak memory: {:.0f} MB, and {:.0f} MB under run\n", runtimes[0].peakBytes / kMegabyte,
-             runtimes[1].peakBytes / kMegabyte);
-  for (const char* launches : {"100000", "1000000"}) {
-    const Measurement many =
-        measure(wavetankCommand("check", settings, {BENCH_PROGRAMS "/many-launches", launches}));
-    fmt::print("{} launches: {:.1f} s, {:.0f} MB\n", launches, many.seconds, many.peakBytes / kMegabyte);
-  }
-  if (std::ranges::count(settings.against, "oclgrind") != 0) compareWithOclgrind(runtimes[0]);
-  return allAgree;
-}
-
-bool compareKernels(const Settings& settings) {
-  std::vector<Runtime> runtimes = findRuntimes(settings);
+bool compareRuntimes(std::vector<Runtime> runtimes, const Settings& settings) {
   fmt::print("\nKernels with --engine {}, best of {} x {} runs\n", settings.engine, settings.rounds,
              settings.repeats);
   takeTurns(runtimes, settings);
@@ -213,6 +191,35 @@ bool compareKernels(const Settings& settings) {
   const bool allAgree = printTable(runtimes.front(), others);
   for (const Runtime& other : others) printSummary(runtimes.front(), other);
   return allAgree;
+}
+
+}  // namespace
+
+bool compareChecking(const Settings& settings) {
+  constexpr double kMegabyte = 1e6;
+  std::vector<Runtime> runtimes;
+  for (const char* verb : {"check", "run"})
+    runtimes.push_back({verb, wavetankCommand(verb, settings, {built("kernels-hip")}), {}});
+  fmt::print("\nKernels under check, best of {} x {} runs\n", settings.rounds, settings.repeats);
+  takeTurns(runtimes, settings);
+  const bool allAgree = printTable(runtimes[0], std::span(runtimes).subspan(1));
+  printSummary(runtimes[0], runtimes[1]);
+  fmt::print("peak memory: {:.0f} MB, and {:.0f} MB under run\n", runtimes[0].peakBytes / kMegabyte,
+             runtimes[1].peakBytes / kMegabyte);
+  for (const char* launches : {"100000", "1000000"}) {
+    const Measurement many = measure(wavetankCommand("check", settings, {built("many-launches"), launches}));
+    fmt::print("{} launches: {:.1f} s, {:.0f} MB\n", launches, many.seconds, many.peakBytes / kMegabyte);
+  }
+  if (std::ranges::count(settings.against, "oclgrind") != 0) compareWithOclgrind(runtimes[0]);
+  return allAgree;
+}
+
+bool compareKernels(const Settings& settings) { return compareRuntimes(findRuntimes(settings), settings); }
+
+bool compareKernelsWithCuda(const Settings& settings) {
+  return compareRuntimes({{"wavetank", wavetankCommand("run", settings, {built("kernels-large-hip")}), {}},
+                          {"cuda", {{built("kernels-large-cuda")}, {}}, {}}},
+                         settings);
 }
 
 }  // namespace wavetank::bench

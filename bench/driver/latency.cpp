@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "parts.h"
 #include "process.h"
@@ -12,11 +13,9 @@ namespace {
 constexpr int kRunsPerRound = 3;
 
 Measurement runWithColdCache(const std::string& program) {
-  const std::string cache = BENCH_PROGRAMS "/cold-cache";
+  const std::string cache = built("cold-cache");
   std::filesystem::remove_all(cache);
-  return measure(
-      {{WAVETANK_COMMAND, "run", "--engine", "auto", "--cache-dir", cache, BENCH_PROGRAMS "/" + program},
-       {}});
+  return measure({{wavetankPath(), "run", "--engine", "auto", "--cache-dir", cache, built(program)}, {}});
 }
 
 struct Figure {
@@ -33,7 +32,36 @@ struct Figure {
   }
 };
 
+// The best of the microseconds that empty_launch.hip prints.
+struct LaunchCosts {
+  double waited = INFINITY;
+  double queued = INFINITY;
+
+  void sample(const Command& command) {
+    const std::string output = measure(command).output;
+    size_t end = 0;
+    waited = std::min(waited, std::stod(output, &end));
+    queued = std::min(queued, std::stod(output.substr(end)));
+  }
+};
+
 }  // namespace
+
+void compareLaunchesWithCuda(const Settings& settings) {
+  LaunchCosts own;
+  LaunchCosts cuda;
+  fmt::print("\nAn empty kernel with --engine {}, best of {} runs\n", settings.engine, settings.rounds);
+  for (int round = 0; round < settings.rounds; ++round) {
+    own.sample({{wavetankPath(), "run", "--engine", settings.engine, built("empty-launch")}, {}});
+    cuda.sample({{built("empty-launch-cuda")}, {}});
+  }
+  const auto print = [](const char* name, double cost, double native) {
+    fmt::print("{:<16}{:8.2f} us, cuda {:.2f} us: {:.2f}x (target 2x: {})\n", name, cost, native,
+               cost / native, verdict(cost <= 2 * native));
+  };
+  print("launch", own.queued, cuda.queued);
+  print("launch and wait", own.waited, cuda.waited);
+}
 
 void measureLatency(const Settings& settings) {
   Figure startUp{"one-kernel program, over an empty one", "ms", 50, {}};
@@ -43,7 +71,7 @@ void measureLatency(const Settings& settings) {
   const int runs = settings.rounds * kRunsPerRound;
   fmt::print("\nLatency with --engine auto and a cold kernel cache, median of {} runs\n", runs);
   for (int run = 0; run < runs; ++run) {
-    const double empty = measure({{BENCH_PROGRAMS "/empty-program"}, {}}).seconds;
+    const double empty = measure({{built("empty-program")}, {}}).seconds;
     startUp.samples.push_back((runWithColdCache("one-kernel").seconds - empty) * 1e3);
     const Measurement sparse = runWithColdCache("first-sparse-call");
     sparseTime.samples.push_back(sparse.seconds * 1e3);

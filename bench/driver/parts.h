@@ -18,8 +18,10 @@ struct Settings {
 // These return whether every runtime got the same results.
 bool compareKernels(const Settings& settings);
 bool compareChecking(const Settings& settings);
+bool compareKernelsWithCuda(const Settings& settings);
 
 void measureLatency(const Settings& settings);
+void compareLaunchesWithCuda(const Settings& settings);
 
 inline const char* verdict(bool met) { return met ? "met" : "MISSED"; }
 

@@ -9,10 +9,17 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 
 #include "support/error.h"
 
 namespace wavetank::bench {
+
+std::string built(const std::string& name) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name).lexically_normal();
+}
+
+std::string wavetankPath() { return built("../bin/wavetank"); }
 
 Measurement measure(Command command) {
   std::vector<char*> arguments;

@@ -6,6 +6,10 @@
 
 namespace wavetank::bench {
 
+// The path of a file in the benchmark's own folder.
+std::string built(const std::string& name);
+std::string wavetankPath();
+
 struct Command {
   std::vector<std::string> arguments;    // the first is a path
   std::vector<std::string> environment;  // NAME=VALUE, over this process's own

@@ -21,10 +21,15 @@ using Names = std::set<std::string>;
 using Problems = std::vector<std::string>;
 
 constexpr int kErrorStatus = 66;
-constexpr const char* kUsage = R"(usage: run_case WAVETANK PROGRAMS SOURCE [FILTER]
+constexpr const char* kUsage = R"(usage: run_case [--card] WAVETANK PROGRAMS SOURCE [FILTER]
 Runs the builds of SOURCE that are in the folder PROGRAMS. FILTER picks the runs whose names contain it;
 they are named like bug-O2.interp.late and fixed-O0.cpu.eager.
+--card asks only what a card can do, of the engine in WAVETANK_ENGINE; its runs are named like bug-O2.check
+and fixed-O0.run.
 )";
+
+const Names kKindsOffOnCard = {"barrier-divergence", "deadlock", "global-race", "host-race",
+                               "implicit-sync",      "lds-race", "stream-race", "uninitialized-read"};
 
 struct Case {
   fs::path source;
@@ -32,6 +37,7 @@ struct Case {
   Names allowed;   // what may follow from the bug
   std::set<int> bugLines;
   std::string options;
+  bool everyLine = true;  // or else one for each kind
 };
 
 struct Outcome {
@@ -64,17 +70,28 @@ Case readCase(const fs::path& source) {
   return result;
 }
 
+// The marks do not say which kind a line is for, so with some kinds off some lines may go unreported.
+Case onCard(Case full) {
+  for (const std::string& kind : kKindsOffOnCard) {
+    if (full.expected.erase(kind) == 0) continue;
+    full.allowed.insert(kind);
+    full.everyLine = false;
+  }
+  return full;
+}
+
 std::string contentsOf(const fs::path& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
   return text.str();
 }
 
-Outcome check(const fs::path& wavetank, const std::string& options, const fs::path& program) {
+Outcome execute(const fs::path& wavetank, const std::string& options, const fs::path& program) {
   const fs::path folder = fs::temp_directory_path() / fmt::format("wavetank-case-{}", getpid());
   fs::create_directory(folder);
   const std::string command = fmt::format(
-      "exec timeout -k 5 60 '{0}' check {1} --report '{2}/report.json' -- '{3}' >'{2}/output' 2>'{2}/errors'",
+      "exec timeout --foreground -k 5 60 '{0}' {1} --report '{2}/report.json' -- '{3}' >'{2}/output' "
+      "2>'{2}/errors'",
       wavetank.string(), options, folder.string(), program.string());
   const int status = std::system(command.c_str());
   Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), contentsOf(folder / "output"),
@@ -106,12 +123,15 @@ Problems judgeBuggy(const Case& expected, const Outcome& outcome) {
       if (isError && !expected.allowed.contains(kind)) problems.push_back("unrelated error: " + kind);
       continue;
     }
-    missingKinds.erase(kind);
+    if (expected.everyLine) missingKinds.erase(kind);
     for (const auto& location : finding.at("locations")) {
-      if (fs::path(location.value("file", "")).filename() == expected.source.filename())
-        missingLines.erase(location.value("line", 0));
+      if (fs::path(location.value("file", "")).filename() != expected.source.filename()) continue;
+      const int line = location.value("line", 0);
+      missingLines.erase(line);
+      if (expected.bugLines.contains(line)) missingKinds.erase(kind);
     }
   }
+  if (!expected.everyLine) missingLines.clear();
   for (const std::string& kind : missingKinds) problems.push_back("not reported: " + kind);
   for (const int line : missingLines) problems.push_back(fmt::format("line {} is in no finding", line));
   // After warnings alone the status is the program's own, which is 1 if it printed FAIL.
@@ -124,11 +144,12 @@ Problems judgeBuggy(const Case& expected, const Outcome& outcome) {
 
 class Runner {
  public:
-  Runner(fs::path wavetank, fs::path programs, const fs::path& source, std::string filter)
+  Runner(fs::path wavetank, fs::path programs, const fs::path& source, std::string filter, bool card)
       : wavetank_(std::move(wavetank)),
         programs_(std::move(programs)),
-        case_(readCase(source)),
-        filter_(std::move(filter)) {}
+        case_(card ? onCard(readCase(source)) : readCase(source)),
+        filter_(std::move(filter)),
+        card_(card) {}
 
   bool runAll() {
     for (const std::string level : {"O0", "O2"}) {
@@ -141,16 +162,25 @@ class Runner {
 
  private:
   void runBuild(const std::string& build) {
-    for (const char* engine : {"interp", "cpu"})
-      for (const char* schedule : {"eager", "late", "random"}) runOnce(build, engine, schedule);
+    if (card_) {
+      if (build.starts_with("fixed")) runOnce(build, "run", "run");
+      return runOnce(build, "check", "check" + case_.options);
+    }
+    for (const char* engine : {"interp", "cpu"}) {
+      for (const char* schedule : {"eager", "late", "random"}) {
+        runOnce(build, fmt::format("{}.{}", engine, schedule),
+                fmt::format("check --engine {} --schedule {}{}", engine, schedule, case_.options));
+      }
+    }
   }
 
-  void runOnce(const std::string& build, const char* engine, const char* schedule) {
-    const std::string name = fmt::format("{}.{}.{}", build, engine, schedule);
+  void runOnce(const std::string& build, const std::string& variant, const std::string& options) {
+    const std::string name = build + "." + variant;
     if (name.find(filter_) == std::string::npos) return;
-    const std::string options = fmt::format("--engine {} --schedule {}{}", engine, schedule, case_.options);
+    // In case it is killed for hanging.
+    if (card_) fmt::print("running {}\n", name);
     const fs::path program = programs_ / (case_.source.stem().string() + "-" + build);
-    const Outcome outcome = check(wavetank_, options, program);
+    const Outcome outcome = execute(wavetank_, options, program);
     Problems problems{"there is no report"};
     if (outcome.report.contains("findings"))
       problems = build.starts_with("bug") ? judgeBuggy(case_, outcome) : judgeCorrect(outcome);
@@ -158,7 +188,7 @@ class Runner {
     if (problems.empty()) return;
     fmt::print("FAILED {} {}: {}\n", case_.source.stem().string(), name, fmt::join(problems, "; "));
     if (failures_++ > 0) return;
-    fmt::print("$ {} check {} {}\n{:.4000}{:.4000}\n", wavetank_.string(), options, program.string(),
+    fmt::print("$ {} {} {}\n{:.4000}{:.4000}\n", wavetank_.string(), options, program.string(),
                outcome.output, outcome.errors);
   }
 
@@ -166,6 +196,7 @@ class Runner {
   const fs::path programs_;
   const Case case_;
   const std::string filter_;
+  const bool card_;
   int runs_ = 0;
   int failures_ = 0;
 };
@@ -173,8 +204,11 @@ class Runner {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 4 && argc != 5) throw std::runtime_error(kUsage);
-  return Runner(argv[1], argv[2], argv[3], argc == 5 ? argv[4] : "").runAll() ? 0 : 1;
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  const bool card = argc > 1 && std::string(argv[1]) == "--card";
+  const std::vector<std::string> words(argv + (card ? 2 : 1), argv + argc);
+  if (words.size() != 3 && words.size() != 4) throw std::runtime_error(kUsage);
+  return Runner(words[0], words[1], words[2], words.size() == 4 ? words[3] : "", card).runAll() ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 2;

@@ -48,6 +48,6 @@ probe(emitter SOURCE emitter.cpp LINK wavetank_report FLAGS -O0 -g1)
 wavetank_unit_test(cli_test SOURCES check_test.cpp command_test.cpp inspect_test.cpp search_test.cpp
                    USES wavetank_report nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_test PRIVATE
-  BUILD_FOLDER="${PROJECT_BINARY_DIR}" PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}" VERSION="${PROJECT_VERSION}"
+  VERSION="${PROJECT_VERSION}"
   TRACED_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/traced.hip"
   ROCRAND_LIBRARY="${ROCRAND_LIBRARY}" ROCSPARSE_LIBRARY="${ROCSPARSE_LIBRARY}")

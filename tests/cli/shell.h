@@ -5,6 +5,7 @@
 
 #include <sstream>
 
+#include "common/surroundings.h"
 #include "support/helpers.h"
 
 namespace wavetank::test {
@@ -23,8 +24,8 @@ struct Outcome {
 // The script runs among the test's programs, with wavetank in PATH and an empty folder in $SCRATCH.
 inline Outcome shell(const std::string& script) {
   const TemporaryFolder folder;
-  setenv("BUILD", BUILD_FOLDER, 1);
-  setenv("PROGRAMS", PROGRAMS, 1);
+  setenv("BUILD", buildFolder().c_str(), 1);
+  setenv("PROGRAMS", programsFolder().c_str(), 1);
   setenv("SCRATCH", folder.path().c_str(), 1);
   const std::string setUp = R"(exec >"$SCRATCH/.output" 2>"$SCRATCH/.errors" </dev/null; cd "$PROGRAMS"
     export PATH="$BUILD/bin:$PATH" XDG_CACHE_HOME="$SCRATCH"; )";

@@ -1,6 +1,8 @@
 // A small test runner for HIP programs, where GoogleTest would be compiled twice for each file.
 //
 //   PROGRAM [--list] [TEXT...]    runs the tests whose names contain any TEXT, or all of them
+//
+// GTEST_TOTAL_SHARDS and GTEST_SHARD_INDEX pick a part of them, as they do in GoogleTest.
 #pragma once
 
 #include <algorithm>
@@ -36,6 +38,7 @@ class Suite {
     const bool listOnly = !filters.empty() && filters.front() == "--list";
     if (listOnly) filters.erase(filters.begin());
 
+    keepOwnShard();
     int ran = 0;
     int failed = 0;
     for (const Test& test : tests_) {
@@ -59,6 +62,17 @@ class Suite {
     std::string name;
     std::function<void()> body;
   };
+
+  // Neighbours stay together, since they often share a kernel.
+  void keepOwnShard() {
+    const char* total = std::getenv("GTEST_TOTAL_SHARDS");
+    const char* index = std::getenv("GTEST_SHARD_INDEX");
+    if (total == nullptr || index == nullptr) return;
+    const auto start = [&](size_t shard) {
+      return tests_.begin() + std::min(tests_.size(), tests_.size() * shard / std::stoul(total));
+    };
+    tests_ = std::vector<Test>(start(std::stoul(index)), start(std::stoul(index) + 1));
+  }
 
   bool passes(const Test& test) {
     running_ = test.name;

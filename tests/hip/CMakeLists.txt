@@ -1,7 +1,7 @@
 find_file(AMD_HIP_HEADER hip/hip_runtime_api.h REQUIRED)
 wavetank_unit_test(hip_abi_test SOURCES abi_test.cpp USES wavetank_support)
 target_compile_definitions(hip_abi_test PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
-  PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}" SOURCES="${PROJECT_SOURCE_DIR}/src" CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+  SOURCES="${PROJECT_SOURCE_DIR}/src" CXX_COMPILER="${CMAKE_CXX_COMPILER}"
   AMD_HIP_HEADER="${AMD_HIP_HEADER}" AMD_HIP_LIBRARY="${AMD_HIP_LIBRARY}")
 
 # Calls to the API, from an ordinary C++ program.
@@ -15,17 +15,22 @@ add_executable(hip_api_test
   capture_test.cpp copy_test.cpp device_test.cpp graph_test.cpp launch_test.cpp memory_test.cpp module_test.cpp
   stream_test.cpp)
 target_include_directories(hip_api_test PRIVATE "${PROJECT_SOURCE_DIR}/tests")
-target_compile_definitions(hip_api_test PRIVATE __HIP_PLATFORM_AMD__ PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(hip_api_test PRIVATE __HIP_PLATFORM_AMD__)
 target_compile_options(hip_api_test PRIVATE -O0)
+wavetank_compile_as_one(hip_api_test)
 target_link_libraries(hip_api_test PRIVATE
   "${CMAKE_CURRENT_BINARY_DIR}/libkernels.so" wavetank_hip5 GTest::gmock GTest::gtest_main)
 add_dependencies(hip_api_test hip-libkernels.so hip-module_v4_bundle hip-module_v5_bare hip-module_other_gpus)
 wavetank_run_test(hip.api COMMAND $<TARGET_FILE:hip_api_test> ENGINES interp cpu auto)
+set(files libkernels.so module_v4_bundle module_v5_bare module_other_gpus)
+list(TRANSFORM files PREPEND "${CMAKE_CURRENT_BINARY_DIR}/")
+wavetank_card_run_test(hip.api $<TARGET_FILE:hip_api_test> SHARDS 4 FILES ${files})
 
 # Device code that is linked across files.
 set(second "${CMAKE_CURRENT_SOURCE_DIR}/programs/linked_second.hip")
 wavetank_hip_program(linked SOURCE programs/linked_first.hip FLAGS -O2 -fgpu-rdc "${second}" DEPENDS "${second}")
 wavetank_run_test(hip.linked COMMAND "${CMAKE_CURRENT_BINARY_DIR}/linked")
+wavetank_card_run_test(hip.linked "${CMAKE_CURRENT_BINARY_DIR}/linked")
 
 # Whole runs.
 wavetank_hip_program(scenarios SOURCE programs/scenarios.hip FLAGS -O2 -g)
@@ -34,5 +39,14 @@ wavetank_hip_program(scenarios-plain SOURCE programs/scenarios.hip FLAGS -O1)
 wavetank_hip_program(scenarios-other-gpus SOURCE programs/scenarios.hip GPUS gfx906 FLAGS -O1)
 wavetank_hip_program(plugin.so SOURCE programs/plugin.hip FLAGS -O2 -shared -fPIC)
 wavetank_unit_test(hip_process_test SOURCES process_test.cpp USES wavetank_support)
-target_compile_definitions(hip_process_test PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
-  PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}" SCENARIOS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/programs/scenarios.hip")
+target_compile_definitions(hip_process_test PRIVATE
+  SCENARIOS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/programs/scenarios.hip")
+
+# A card cannot say where a fault was, and it has no forked children or limit on address space.
+set(patterns Printf*Engine EveryThread*Engine AFailedAssert*Engine Recursion*Engine AnUnsupportedInstruction*Engine
+             CallsWorkDuringExit*Engine ALibrary*Engine AFaultNames*Engine CopiesWithBadPointers* TheMemoryOption*)
+list(TRANSFORM patterns PREPEND "*.")
+list(JOIN patterns ":" filter)
+set(files scenarios scenarios-v5-O0 plugin.so)
+list(TRANSFORM files PREPEND "${CMAKE_CURRENT_BINARY_DIR}/")
+wavetank_card_test(hip.process COMMAND $<TARGET_FILE:hip_process_test> --gtest_filter=${filter} SHARDS 3 FILES ${files})

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <string>
 
+#include "common/surroundings.h"
 #include "hip/fixture.h"
 
 // From hip_ext.h, which needs a GPU compiler.
@@ -18,7 +19,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using Values = std::vector<int>;
 
-std::string pathOf(const std::string& name) { return PROGRAMS "/" + name; }
+std::string pathOf(const std::string& name) { return wavetank::test::programsFolder() / name; }
 
 std::string contentsOf(const std::string& name) {
   std::ifstream file(pathOf(name), std::ios::binary);

@@ -92,6 +92,11 @@ TEST_P(Scenario, WildPointersAreExplained) {
                                                         "argument 1 is 0xdeadbeefdeadbee0")));
 }
 
+TEST_P(Scenario, AFaultNamesItsKernelAndOnACardTheChecker) {
+  EXPECT_THAT(play("store-to-null"),
+              FieldsAre(kAborted, "", says("physics::store", runsOnCard() ? "check" : "null pointer")));
+}
+
 TEST_P(Scenario, ABadFunctionPointerIsExplained) {
   EXPECT_THAT(play("call-data"), FieldsAre(kAborted, "", says("callThrough", "ran outside its code")));
 }
@@ -111,12 +116,12 @@ TEST_P(Scenario, ALibraryMayBeUnloadedWithLaunchesQueued) {
 }
 
 std::string nameOfBuild(const testing::TestParamInfo<std::string>& test) {
-  return std::array{"Interp", "Cpu", "UnoptimisedV5"}.at(test.index);
+  return std::array{"Interp", "Cpu", "DefaultEngine", "UnoptimisedV5DefaultEngine"}.at(test.index);
 }
 
 INSTANTIATE_TEST_SUITE_P(Builds, Scenario,
                          testing::Values("--engine interp ./scenarios", "--engine cpu ./scenarios",
-                                         "./scenarios-v5-O0"),
+                                         "./scenarios", "./scenarios-v5-O0"),
                          nameOfBuild);
 
 TEST(Process, WithoutDebugInformationAFaultSaysToAddIt) {
@@ -183,7 +188,7 @@ TEST(Process, ABinaryForOtherGpusSaysWhatToRebuildWith) {
 // start.
 Outcome runDamaged(const std::string& pattern, size_t distance, const std::string& scenario) {
   std::ostringstream contents;
-  contents << std::ifstream(PROGRAMS "/scenarios-plain", std::ios::binary).rdbuf();
+  contents << std::ifstream(programsFolder() / "scenarios-plain", std::ios::binary).rdbuf();
   std::string program = contents.str();
   program.at(program.find(pattern, program.find("__CLANG_OFFLOAD_BUNDLE__")) + distance) = '\x7f';
   const TemporaryFolder folder;

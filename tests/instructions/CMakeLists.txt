@@ -27,9 +27,14 @@ target_compile_definitions(rows PRIVATE __HIP_PLATFORM_AMD__)
 target_link_libraries(rows PRIVATE test_rows "${AMDHIP64}")
 add_dependencies(rows hip-rows-default.co hip-rows-graphics.co)
 wavetank_run_test_at_each_width(instructions.rows COMMAND $<TARGET_FILE:rows>)
-add_test(NAME instructions.engines-agree
-         COMMAND "${CMAKE_COMMAND}" "-DWAVETANK=${WAVETANK_COMMAND}" "-DCACHE=${WAVETANK_TEST_CACHE}"
-                 -DROWS=$<TARGET_FILE:rows> -P "${CMAKE_CURRENT_SOURCE_DIR}/compare_engines.cmake")
+set(modules "${CMAKE_CURRENT_BINARY_DIR}/rows-default.co" "${CMAKE_CURRENT_BINARY_DIR}/rows-graphics.co")
+wavetank_card_run_test(instructions.rows $<TARGET_FILE:rows> SHARDS 16 FILES ${modules})
+
+set(compare "${CMAKE_CURRENT_SOURCE_DIR}/compare_engines.sh" "${WAVETANK_COMMAND}" $<TARGET_FILE:rows>)
+add_test(NAME instructions.engines-agree.cpu COMMAND ${compare})
+set_tests_properties(instructions.engines-agree.cpu PROPERTIES
+  ENVIRONMENT "WAVETANK_ENGINE=cpu;WAVETANK_CACHE_DIR=${WAVETANK_TEST_CACHE}")
+wavetank_card_test(instructions.engines-agree COMMAND ${compare})
 
 # C++ expressions, against the host compiler.
 function(expression_program name source)
@@ -48,3 +53,7 @@ endforeach()
 foreach(name arithmetic-O0 flushed-denormals math-O0)
   wavetank_run_test(instructions.${name} COMMAND "${CMAKE_CURRENT_BINARY_DIR}/${name}")
 endforeach()
+foreach(name arithmetic-O0 arithmetic-O3 math-O0 math-O2)
+  wavetank_card_run_test(instructions.${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}" SHARDS 4)
+endforeach()
+wavetank_card_run_test(instructions.flushed-denormals "${CMAKE_CURRENT_BINARY_DIR}/flushed-denormals")

@@ -13,6 +13,4 @@ wavetank_hip_program(schedules SOURCE schedules.hip FLAGS -O2 -g)
 
 wavetank_unit_test(ordering_test SOURCES byte_ticks_test.cpp program_test.cpp
   USES wavetank_check wavetank_support nlohmann_json::nlohmann_json)
-target_compile_definitions(ordering_test PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
-  PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(ordering_test random_program hip-schedules)

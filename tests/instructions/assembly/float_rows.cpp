@@ -3,6 +3,7 @@
 #include <cstring>
 #include <numbers>
 
+#include "common/surroundings.h"
 #include "instructions/assembly/bits.h"
 #include "instructions/assembly/floats.h"
 #include "instructions/assembly/operation.h"
@@ -147,11 +148,13 @@ template <class T>
 Operations approximations() {
   // The double-precision forms are only seeds for Newton's method, with the accuracy of a float.
   const Tolerance tolerance{sizeof(T) == 8 ? u64{1} << 29 : 1};
+  // A card's own instruction for it is only as good as the IR promises.
+  const Tolerance rootTolerance = sizeof(T) == 4 && runsOnCard() ? Tolerance{2} : tolerance;
   Operations operations = {
       approximation<T>(
           "v_rcp", [](long double a) { return 1 / a; }, tolerance),
       approximation<T>(
-          "v_rsq", [](long double a) { return 1 / std::sqrt(a); }, tolerance),
+          "v_rsq", [](long double a) { return 1 / std::sqrt(a); }, rootTolerance),
       approximation<T>("v_sqrt", sqrtl, tolerance),
   };
   if (sizeof(T) == 4)

@@ -4,10 +4,10 @@
 
 #include <cmath>
 #include <cstring>
-#include <filesystem>
 
 #include "common/device.h"
 #include "common/suite.h"
+#include "common/surroundings.h"
 #include "instructions/assembly/row.h"
 
 namespace wavetank::test {
@@ -55,8 +55,7 @@ States prepare(const Row& row) {
 
 hipModule_t loadModule(const char* name) {
   hipModule_t module = nullptr;
-  HIP_CHECK(
-      hipModuleLoad(&module, (std::filesystem::read_symlink("/proc/self/exe").parent_path() / name).c_str()));
+  HIP_CHECK(hipModuleLoad(&module, (programsFolder() / name).c_str()));
   return module;
 }
 
