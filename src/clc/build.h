@@ -45,7 +45,7 @@ struct Result {
   BinaryKind kind = BinaryKind::Executable;
   std::string binary{};
   std::string log{};
-  // Also set if a retry succeeded. The caller passes it to `reportIncident`.
+  // Also set if a retry succeeded. The caller passes it to `reportIncident`, in clc/finding.h.
   std::optional<Incident> incident{};
 };
 

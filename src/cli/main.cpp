@@ -35,6 +35,7 @@ void exportOption(const OptionSpec& spec, const std::vector<std::string>& values
   std::string exported = spec.repeatable ? joinList({values.begin(), values.end()}) : values.back();
   // The program may change its folder before it uses the GPU.
   if (spec.name == "cache-dir") exported = parsed.cacheDir;
+  if (spec.name == "compiler") exported = parsed.compiler;
   if (spec.name == "checks") exported = fmt::format("{}", fmt::join(values, ","));
   ::setenv(spec.variable().c_str(), exported.c_str(), 1);
 }

@@ -1,12 +1,9 @@
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-
 wavetank_layer(engine
   SOURCES cpu_engine.cpp dispatch.cpp faults.cpp host.cpp mapping.cpp memory.cpp resident_group.cpp
           routines.cpp slots.cpp threads.cpp
           interp/interpret.cpp interp/lane_steps.cpp interp/steps.cpp interp/translate.cpp
-          jit/compiled_code.cpp jit/compiler_process.cpp jit/disk_cache.cpp jit/jit.cpp jit/protocol.cpp
+          jit/compiled_code.cpp jit/compiler_process.cpp jit/jit.cpp jit/protocol.cpp
   USES wavetank_ir)
-target_include_directories(wavetank_engine SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 
 # None of these changes a result; they let the loops over lanes become vector instructions.
 set_source_files_properties(interp/lane_steps.cpp PROPERTIES

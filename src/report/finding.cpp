@@ -35,7 +35,8 @@ std::string shapeOf(const Location& location) {
 
 std::string keyOf(const Finding& finding, std::vector<std::string> places) {
   std::ranges::sort(places);
-  const bool byMessage = places.empty() || finding.kind == infoOf(Kind::Unsupported).name;
+  const bool byMessage = places.empty() || finding.kind == infoOf(Kind::Unsupported).name ||
+                         finding.kind == infoOf(Kind::CompilerCrash).name;
   return fmt::format("{}\n{}\n{}", finding.kind, byMessage ? finding.message : "", fmt::join(places, "\n"));
 }
 

@@ -40,6 +40,7 @@ struct Finding {
   std::optional<WorkItem> workItem{};
   std::vector<std::pair<std::string, std::string>> facts{};
   std::string hint{};
+  std::string bundle{};
   std::map<std::string, uint64_t> countByRun{};  // only where several runs share one file
 };
 

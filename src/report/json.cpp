@@ -47,6 +47,7 @@ Json jsonOf(const Finding& finding) {
     object["workItem"] = {{"block", finding.workItem->group}, {"thread", finding.workItem->id}};
   for (const auto& [name, text] : finding.facts) object["facts"].push_back({{"name", name}, {"text", text}});
   addText(object, "hint", finding.hint);
+  addText(object, "bundle", finding.bundle);
   for (const auto& [run, count] : finding.countByRun)
     object["countByRun"].push_back({{"run", run}, {"count", count}});
   return object;
@@ -152,7 +153,8 @@ Finding readFinding(const Field& field) {
                   .message = field["message"].text(),
                   .locations = field["locations"].list(readLocation),
                   .kernel = field["kernel"].text(),
-                  .hint = field["hint"].text()};
+                  .hint = field["hint"].text(),
+                  .bundle = field["bundle"].text()};
   if (const Field item = field["workItem"])
     finding.workItem = {readTriple(item["block"]), readTriple(item["thread"])};
   finding.facts = field["facts"].list(

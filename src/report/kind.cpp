@@ -30,6 +30,7 @@ constexpr auto kKinds = std::to_array<KindInfo>({
     {"invalid-call", Severity::Warning, "An API call failed because of its arguments"},
     {"zero-size-allocation", Severity::Warning, "A request for 0 bytes"},
     {"leak", Severity::Warning, "Device or pinned memory is still allocated at exit"},
+    {"compiler-crash", Severity::Warning, "A run-time compilation crashed, hung or ran out of memory"},
     {"implicit-sync", Severity::Warning, "Two accesses are ordered only by the side effect of another call"},
 });
 static_assert(kKinds.size() == kKindCount);

@@ -24,6 +24,7 @@ enum class Kind : uint8_t {
   InvalidCall,
   ZeroSizeAllocation,
   Leak,
+  CompilerCrash,
   ImplicitSync,
 };
 constexpr size_t kKindCount = static_cast<size_t>(Kind::ImplicitSync) + 1;

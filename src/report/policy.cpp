@@ -31,7 +31,7 @@ KindSet parseChecks(std::string_view list) {
 }  // namespace
 
 KindSet wantedKinds(const Options& options) {
-  KindSet possible = options.check ? ~KindSet() : only(Kind::Unsupported);
+  KindSet possible = options.check ? ~KindSet() : only(Kind::Unsupported) | only(Kind::CompilerCrash);
   if (!options.pedantic) possible &= ~only(Kind::ImplicitSync);
   try {
     return possible & parseChecks(options.checks);

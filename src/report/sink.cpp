@@ -33,6 +33,7 @@ void fillIn(Finding& finding, const std::vector<Place>& places, const Details& d
   finding.message = validUtf8(details.message);
   finding.kernel = validUtf8(details.kernel);
   finding.workItem = details.workItem;
+  finding.bundle = validUtf8(details.bundle);
   finding.hint = validUtf8(details.hint);
   for (const auto& [heading, text] : details.facts) finding.facts.emplace_back(heading, validUtf8(text));
   auto location = finding.locations.begin();
@@ -208,11 +209,13 @@ void emit(Kind kind, const std::vector<Place>& places, const std::function<Detai
   errno = programsError;
 }
 
+void emitByMessage(Kind kind, const std::vector<Place>& places, const Details& details) {
+  if (wants(kind))
+    sink().emit(kind, keyOf(kind, places) + details.message, places, [&] { return details; }, 1);
+}
+
 void emitUnsupported(const std::vector<Place>& places, const Details& details) {
-  if (!wants(Kind::Unsupported)) return;
-  sink().emit(
-      Kind::Unsupported, keyOf(Kind::Unsupported, places) + details.message, places, [&] { return details; },
-      1);
+  emitByMessage(Kind::Unsupported, places, details);
 }
 
 void noteReducedCoverage(std::string_view what) { sink().note(validUtf8(what)); }

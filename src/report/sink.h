@@ -34,6 +34,7 @@ struct Details {
   std::string hint{};  // at the fix
   // Further rows, each with a short heading: {"memory", "bytes 0-4095 of 4096 on GPU 0"}.
   std::vector<std::pair<std::string, std::string>> facts{};
+  std::string bundle{};  // the folder that repeats a compiler's crash
 };
 
 // Whether this run reports that kind, so that a check can spare itself the work.
@@ -44,7 +45,8 @@ bool wants(Kind kind);
 void emit(Kind kind, const std::vector<Place>& places, const std::function<Details()>& describe,
           uint64_t count = 1);
 
-// An `unsupported` finding. Those with different messages never fold.
+// For `unsupported` and `compiler-crash`, whose findings never fold if their messages differ.
+void emitByMessage(Kind kind, const std::vector<Place>& places, const Details& details);
 void emitUnsupported(const std::vector<Place>& places, const Details& details);
 
 // Says in the report, once for each text, that a limit kept a check from seeing everything.

@@ -90,6 +90,7 @@ std::vector<Row> rowsOf(const Finding& finding, const TextStyle& style) {
                                              fmt::join(item->group, ", "))});
   }
   for (const auto& [heading, text] : finding.facts) rows.push_back({heading, text});
+  if (!finding.bundle.empty()) rows.push_back({"bundle", finding.bundle});
   if (!finding.hint.empty()) rows.push_back({"hint", finding.hint});
   if (std::ranges::any_of(finding.locations, [](const Location& at) { return at.frame.line == 0; }))
     rows.push_back({"note", "where a place has no source line, add -g to the build of that code"});

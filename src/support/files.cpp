@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
+#include <sstream>
 
 #include "support/error.h"
 #include "support/text.h"
@@ -81,6 +83,22 @@ void replaceFile(const std::filesystem::path& path, std::string_view contents) {
     errno = cause;
     failTo("write", path);
   }
+}
+
+std::filesystem::path findExecutable(std::string_view name) {
+  const auto ifRuns = [](const std::filesystem::path& path) {
+    std::error_code ignored;
+    const bool runs = is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
+    return runs ? absolute(path, ignored) : std::filesystem::path();
+  };
+  if (name.find('/') != name.npos) return ifRuns(name);
+  const char* list = std::getenv("PATH");
+  std::istringstream folders(list != nullptr ? list : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (std::filesystem::path found = ifRuns(std::filesystem::path(folder) / name); !found.empty())
+      return found;
+  }
+  return {};
 }
 
 }  // namespace wavetank

@@ -33,4 +33,7 @@ std::string readFile(const std::filesystem::path& path, size_t limit);
 // A reader sees the old contents or the new, even if the writer is killed.
 void replaceFile(const std::filesystem::path& path, std::string_view contents);
 
+// The absolute path of a program, looked for in PATH if the name has no '/'. Empty if there is none.
+std::filesystem::path findExecutable(std::string_view name);
+
 }  // namespace wavetank

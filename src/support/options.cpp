@@ -11,6 +11,7 @@
 
 #include "support/cpus.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace wavetank {
@@ -73,13 +74,31 @@ double unitBytes(std::string_view text) {
   return std::ldexp(1.0, 10 * static_cast<int>(power + 1));
 }
 
-void parseMemory(Options& options, std::string_view value) {
+uint64_t parseSize(std::string_view value) {
   double count = 0;
   const auto [end, error] = std::from_chars(value.begin(), value.end(), count, std::chars_format::fixed);
   const double bytes = count * unitBytes(std::string_view(end, value.end()));
   const bool inRange = bytes >= kMinMemory && bytes <= kMaxMemory;
   if (error != std::errc() || !inRange) throw Error("expected a size from 1M to 4T, such as 512M or 64GiB");
-  options.memory = static_cast<uint64_t>(bytes);
+  return static_cast<uint64_t>(bytes);
+}
+
+void parseMemory(Options& options, std::string_view value) { options.memory = parseSize(value); }
+
+void parseCompiler(Options& options, std::string_view value) {
+  options.compiler = findExecutable(value);
+  if (options.compiler.empty())
+    throw Error("expected a program that can be run, as a path or a name in PATH");
+}
+
+void parseCompilerTimeout(Options& options, std::string_view value) {
+  const auto [end, error] = std::from_chars(value.begin(), value.end(), options.compilerSeconds);
+  if (error != std::errc() || end != value.end() || options.compilerSeconds == 0)
+    throw Error("expected a whole number of seconds, 1 or more");
+}
+
+void parseCompilerMemory(Options& options, std::string_view value) {
+  options.compilerMemory = parseSize(value);
 }
 
 void parseStats(Options& options, std::string_view value) { options.stats = parseSwitch(value); }
@@ -171,6 +190,10 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
     {"stats", "", "Print each kernel's launches, engine and time at exit", parseStats},
     {"cache-dir", "DIR", "Where compiled kernels are kept (default: $XDG_CACHE_HOME/wavetank)",
      parseCacheDir},
+    {"compiler", "PATH", "The clang that builds OpenCL kernels (default: see `wavetank doctor`)",
+     parseCompiler},
+    {"compiler-timeout", "SECONDS", "When that compiler counts as hung (default: 120)", parseCompilerTimeout},
+    {"compiler-memory", "SIZE", "The most memory that it may use (default: 4GiB)", parseCompilerMemory},
     {"schedule", "eager|late|random",
      "When queued work runs: at once (the default), as late as is legal, or shuffled", parseSchedule},
     {"seed", "N", "Picks the shuffle of --schedule random (default: 0)", parseSeed},
@@ -192,7 +215,6 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
     {"devices", "N", "presenting several GPUs"},
     {"advise", "", "advice on needless synchronisation"},
     {"timeline", "FILE", "recording a timeline"},
-    {"compiler", "PATH", "compiling OpenCL and hiprtc kernels"},
     {"layer", "hip|hsa", "running beneath AMD's HIP library"},
 });
 

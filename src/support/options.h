@@ -28,6 +28,10 @@ struct Options {
   Schedule schedule = Schedule::Eager;
   uint64_t seed = 0;
 
+  std::filesystem::path compiler;  // absolute; empty for the default
+  uint32_t compilerSeconds = 120;
+  uint64_t compilerMemory = uint64_t{4} << 30;
+
   bool check = false;  // WAVETANK_CHECK, which `wavetank check` sets
   bool pedantic = false;
   std::string checks;  // as typed; src/report knows the kinds

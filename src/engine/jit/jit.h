@@ -11,7 +11,7 @@
 
 #include "engine/engine.h"
 #include "engine/jit/compiled_code.h"
-#include "engine/jit/disk_cache.h"
+#include "support/disk_cache.h"
 
 namespace wavetank::engine::jit {
 

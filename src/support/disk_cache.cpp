@@ -1,4 +1,4 @@
-#include "engine/jit/disk_cache.h"
+#include "support/disk_cache.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -10,7 +10,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-namespace wavetank::engine::jit {
+namespace wavetank {
 namespace {
 
 constexpr off_t kLargestEntry = off_t{1} << 30;
@@ -58,4 +58,4 @@ void DiskCache::write(const std::string& key, std::string_view contents) const {
     unlink(draft.c_str());
 }
 
-}  // namespace wavetank::engine::jit
+}  // namespace wavetank

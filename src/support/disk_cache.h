@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace wavetank::engine::jit {
+namespace wavetank {
 
 // 128 bits, in hexadecimal.
 std::string hashOf(std::string_view bytes);
@@ -25,4 +25,4 @@ class DiskCache {
   std::filesystem::path folder_;
 };
 
-}  // namespace wavetank::engine::jit
+}  // namespace wavetank

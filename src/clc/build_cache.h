@@ -1,0 +1,39 @@
+// The results of a build's steps, on disk. An entry holds only while the files that it depends on are as
+// they were, and those that were missing still are.
+#pragma once
+
+#include <ctime>
+
+#include "clc/isolation/includes.h"
+#include "clc/isolation/steps.h"
+#include "support/disk_cache.h"
+
+namespace wavetank::clc {
+
+struct Product {
+  std::string output;
+  std::string log;
+  std::set<std::filesystem::path> includes{};
+};
+
+class CacheEntry {
+ public:
+  // Made before the steps run. `inputs` are the files of the build's folder that they read.
+  CacheEntry(const std::filesystem::path& cacheFolder, const std::string& compilerIdentity,
+             const std::vector<Step>& steps, const Files& inputs);
+
+  std::optional<Product> read() const;
+
+  // Keeps nothing if a later build could differ although all of `deciding` were the same.
+  void write(const Product& product, const std::set<std::filesystem::path>& deciding = {}) const;
+
+ private:
+  bool changedMeanwhile(const std::filesystem::path& file) const;
+
+  DiskCache cache_;
+  std::string key_;
+  bool repeatable_ = true;
+  timespec start_{};
+};
+
+}  // namespace wavetank::clc
