@@ -56,8 +56,32 @@ std::optional<int64_t> parameterOffset(const ir::Function& function, const Node&
   return *offset >= 0 && *offset % std::min<int>(load.access().bytes, 4) == 0 ? offset : std::nullopt;
 }
 
+std::vector<bool> findParameterAddresses(const ir::Function& function) {
+  std::vector<bool> found(function.nodes.size());
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (size_t i = 0; i < found.size(); i++) {
+      const Node& node = function.nodes[i];
+      if (found[i] || node.type == ir::Type::Bool || has(node.op, ir::kEffect) || node.op == Op::Load) continue;
+      const auto input = static_cast<Input>(node.imm);
+      found[i] = node.op == Op::Input ? input == Input::Arguments || input == Input::DispatchPacket
+                                      : std::ranges::any_of(node.args, [&](Value arg) { return found[index(arg)]; });
+      changed |= found[i];
+    }
+  }
+  return found;
+}
+
+std::vector<bool> findUsed(const ir::Function& function) {
+  std::vector<bool> used(function.nodes.size());
+  for (const Node& node : function.nodes) {
+    for (const Value operand : node.args) used[index(operand)] = true;
+  }
+  return used;
+}
+
 Facts::Facts(const ir::Function& function, const Options& options, const std::vector<Region>& regions)
-    : f_(function), shape_(options.shape) {
+    : f_(function), shape_(options.shape), isUsed_(findUsed(function)), fromParameter_(findParameterAddresses(function)) {
   const auto forLanes = [this](const Bits& lane) {
     return solve([&](Value value, const std::vector<Bits>& known) { return plainBits(value, known, lane); });
   };

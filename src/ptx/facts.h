@@ -21,6 +21,10 @@ std::optional<int64_t> offsetFrom(ir::Input input, const ir::Function& function,
 // Where in the kernel's parameter a load starts, if that is a constant.
 std::optional<int64_t> parameterOffset(const ir::Function& function, const ir::Node& load);
 
+// For each node, whether it is computed from the address of the kernel's parameter.
+std::vector<bool> findParameterAddresses(const ir::Function& function);
+std::vector<bool> findUsed(const ir::Function& function);
+
 // An address is `remainder` more than a multiple of `modulus`.
 struct Alignment {
   uint32_t modulus = 1;
@@ -41,6 +45,9 @@ class Facts {
   // Whether a thread's two lanes may differ in it; for an access, whether each must make its own.
   bool isPaired(ir::Value value) const { return differences_[index(value)] != 0; }
 
+  bool isUsed(ir::Value value) const { return isUsed_[index(value)]; }
+  bool mayPointToParameter(ir::Value value) const { return fromParameter_[index(value)]; }
+
   // This counts on aligned arguments if the options allow it. Whoever uses that must call `rely`.
   Alignment alignment(const ir::Node& access) const;
   // Adds what the arguments must hold for the low bits of the address, up to `modulus`, to be as promised.
@@ -56,6 +63,8 @@ class Facts {
 
   const ir::Function& f_;
   Shape shape_;
+  std::vector<bool> isUsed_;
+  std::vector<bool> fromParameter_;
   std::vector<Bits> plain_;
   std::vector<Bits> trusting_;
   std::array<std::vector<Bits>, 2> byHalf_;  // only if there is a Shuffle

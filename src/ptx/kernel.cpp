@@ -54,22 +54,26 @@ const Operand& Kernel::laneRegister(uint32_t index, uint32_t half) {
   return name;
 }
 
-uint32_t Kernel::addStop(StopSite site) {
-  translation_.stops.push_back(std::move(site));
-  return translation_.stops.size();
-}
-
 uint32_t Kernel::addAccess(AccessSite site) {
   translation_.accesses.push_back(site);
   return translation_.accesses.size() - 1;
 }
 
-void Kernel::stop(uint32_t site, std::string_view address) {
-  writer_.callIf(kTrue, "", kStopFunction, {parameterAddress(), number(site), address});
-  writer_.op("trap");
+// All stops share one way out, which costs the driver far less than a call at each.
+void Kernel::stopIf(std::string_view predicate, StopSite site, std::string_view address) {
+  if (predicate == kFalse) return;
+  translation_.stops.push_back(std::move(site));
+  writer_.op("mov.b32", {stopSite_, number(translation_.stops.size())});
+  writer_.op("mov.b64", {stopAddress_, address});
+  writer_.opIf(predicate, "bra", {stopLabel_});
 }
 
 Translation Kernel::finish() {
+  if (!translation_.stops.empty()) {
+    writer_.place(stopLabel_);
+    writer_.callIf(kTrue, "", kStopFunction, {parameterAddress(), stopSite_, stopAddress_});
+    writer_.op("trap");
+  }
   std::string& text = translation_.text;
   text = fmt::format("\n.visible .entry {}(.param .align {} .b8 {}[{}])\n.maxntid {}, 1, 1\n{{\n",
                      options_.entryName, kWidestAccess, kParameter, parameterBytes(),

@@ -42,10 +42,9 @@ class Kernel {
   const Operand& uniformRegister(uint32_t index);
   const Operand& laneRegister(uint32_t index, uint32_t half);
 
-  // These give the value of Stop::site, and an index into the misses.
-  uint32_t addStop(StopSite site);
+  void stopIf(std::string_view predicate, StopSite site, std::string_view address = "0");
+  // Gives an index into the misses.
   uint32_t addAccess(AccessSite site);
-  void stop(uint32_t site, std::string_view address = "0");
   void noteCallToHost() { translation_.callsHost = true; }
 
   Translation finish();
@@ -55,6 +54,9 @@ class Kernel {
   Traits traits_;
   Writer writer_;
   Translation translation_;
+  Operand stopSite_ = writer_.fresh(ir::Type::B32);
+  Operand stopAddress_ = writer_.fresh(ir::Type::B64);
+  std::string stopLabel_ = writer_.freshLabel();
   std::map<uint32_t, uint32_t> alignedWords_;
   std::map<uint32_t, Operand> uniformRegisters_;
   std::map<std::pair<uint32_t, uint32_t>, Operand> laneRegisters_;

@@ -9,8 +9,6 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-constexpr const char* kWholeWarp = "0xffffffff";
-
 class CrossLane {
  public:
   CrossLane(Values& values, Value value)

@@ -108,47 +108,6 @@ $next:
 }
 )";
 
-std::string resolve() {
-  return fmt::format(R"(.func (.reg .b64 %generic) $resolve(.reg .b64 %address, .reg .b32 %bytes,
-	.reg .b64 %privateBase, .reg .b32 %privateBytes, .reg .b64 %block, .reg .b32 %site)
-{{
-	.reg .pred %p;
-	.reg .b32 %low, %high, %size;
-	.reg .b64 %offset, %end, %limit;
-	mov.b64 {{%low, %high}}, %address;
-	and.b32 %high, %high, 0xfffffffe;
-	cvt.u64.u32 %offset, %low;
-	cvt.u64.u32 %end, %bytes;
-	add.s64 %end, %end, %offset;
-	setp.eq.u32 %p, %high, {local};
-	@%p bra $inLds;
-	setp.eq.u32 %p, %high, {private};
-	@%p bra $inPrivate;
-	mov.b64 %generic, %address;
-	ret;
-$inLds:
-	mov.u32 %size, %dynamic_smem_size;
-	cvt.u64.u32 %limit, %size;
-	setp.gt.u64 %p, %end, %limit;
-	cvta.shared.u64 %generic, $lds;
-	add.s64 %generic, %generic, %offset;
-	@%p cvta.global.u64 %generic, $sink;
-	ret;
-$inPrivate:
-	cvt.u64.u32 %limit, %privateBytes;
-	setp.gt.u64 %p, %end, %limit;
-	@%p bra $overflow;
-	add.s64 %offset, %offset, %privateBase;
-	cvta.local.u64 %generic, %offset;
-	ret;
-$overflow:
-	call $stop, (%block, %site, %offset);
-	trap;
-}}
-)",
-                     fmt::arg("local", ir::kLocalAperture), fmt::arg("private", ir::kPrivateAperture));
-}
-
 // A binary search finds the last range that starts at or before the address.
 std::string searchRanges() {
   static_assert(sizeof(Range) == 16 && offsetof(Range, end) == 8);
@@ -254,8 +213,8 @@ $global:
 }  // namespace
 
 std::string library() {
-  return ".extern .shared .align 16 .b8 $lds[];\n.global .align 16 .b8 $sink[64];\n" + noteGroup() + stop() +
-         kTransfers + resolve() + permit();
+  return ".extern .shared .align 16 .b8 $lds[];\n" + noteGroup() + stop() +
+         kTransfers + permit();
 }
 
 }  // namespace wavetank::ptx

@@ -12,9 +12,6 @@ constexpr const char* kStopFunction = "$stop";
 // (generic address, bytes up to 4) -> word, and (generic address, bytes, word). At any alignment.
 constexpr const char* kLoadFunction = "$load";
 constexpr const char* kStoreFunction = "$store";
-// (flat address, bytes, private base, private bytes, LaunchBlock*, stop site) -> generic address.
-// Stray LDS addresses give that of a sink.
-constexpr const char* kResolveFunction = "$resolve";
 // (LaunchBlock*, its bytes, flat address, bytes, private bytes, access site, half, call stack or 0)
 // -> 1, or else 0 after counting a Miss.
 constexpr const char* kPermitFunction = "$permit";

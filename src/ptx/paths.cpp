@@ -28,7 +28,7 @@ class PathFinder {
       isFirstTurn_.clear();
       sharedSteps_.clear();
       copiedNodes_ = 0;
-      arrive(region_.entry, region_.loop.header, Knowledge(f_), shouldPeel());
+      arrive(region_.entry, region_.loop.header, Knowledge(f_, region_), shouldPeel());
       for (uint32_t i = 0; i < steps_.size(); i++) leave(i);
     } while (lostKnowledge_);
     return std::move(steps_);
@@ -115,12 +115,18 @@ class PathFinder {
 
 }  // namespace
 
+// A test that was made before the region saw the whole wave.
+bool Knowledge::isOwnMask(const Node& node) const {
+  return node.op == Op::AnyActive && region_->loop.contains(node.block);
+}
+
 std::optional<bool> Knowledge::derive(Value value, int depth) const {
   const Node& node = (*f_)[value];
   if (node.op == Op::Const) return node.imm != 0;
   if (const auto found = truths_.find(value); found != truths_.end()) return found->second;
   if (depth > kDeepestDerivation) return std::nullopt;
   const auto operand = [&](size_t position) { return derive(node.args[position], depth + 1); };
+  if (isOwnMask(node)) return operand(0);
   switch (node.op) {
     case Op::Not: {
       const std::optional<bool> a = operand(0);
@@ -151,6 +157,7 @@ void Knowledge::learn(Value value, bool truth) {
   if (truthOf(value)) return;
   truths_[value] = truth;
   const Node& node = (*f_)[value];
+  if (isOwnMask(node)) return learn(node.args[0], truth);
   if (node.op == Op::Not) return learn(node.args[0], !truth);
   if (node.op == Op::Select) {
     if (const std::optional<bool> condition = truthOf(node.args[0])) learn(node.args[*condition ? 1 : 2], truth);

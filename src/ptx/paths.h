@@ -14,7 +14,7 @@ namespace wavetank::ptx {
 // The Bools whose value is known at some point of a lane's way.
 class Knowledge {
  public:
-  explicit Knowledge(const ir::Function& function) : f_(&function) {}
+  Knowledge(const ir::Function& function, const Region& region) : f_(&function), region_(&region) {}
 
   std::optional<bool> truthOf(ir::Value value) const { return derive(value, 0); }
   void learn(ir::Value value, bool truth);
@@ -26,7 +26,10 @@ class Knowledge {
  private:
   std::optional<bool> derive(ir::Value value, int depth) const;
 
+  bool isOwnMask(const ir::Node& node) const;
+
   const ir::Function* f_;
+  const Region* region_;
   std::map<ir::Value, bool> truths_;
 };
 

@@ -1,6 +1,8 @@
 // The registers of one function's values, and the emitters that fill them.
 #pragma once
 
+#include <set>
+#include <tuple>
 #include <vector>
 
 #include "ptx/facts.h"
@@ -18,6 +20,9 @@ class Values {
   Writer& writer;
   const ir::Function& function;
   const Facts& facts;
+
+  // The private addresses that this block has tested already: (address, mask, half).
+  std::set<std::tuple<ir::Value, ir::Value, uint32_t>> testedAddresses;
 
   // Set inside a region, where one half runs at a time.
   const Knowledge* knowledge = nullptr;
@@ -39,6 +44,12 @@ class Values {
 
 // arithmetic.cpp: any operation for which ir::isLaneWise holds.
 void writeArithmetic(Values& values, ir::Value value, uint32_t half);
+// transfers.cpp: a Load fills the homes of its Parts. In a loop that may be waiting, `mayPoll` keeps the driver
+// from reading only once.
+void writeLoad(Values& values, ir::Value load, std::span<const ir::Value> parts, bool mayPoll);
+void writeStore(Values& values, ir::Value store);
+// atomics.cpp
+void writeAtomic(Values& values, ir::Value atomic);
 // inputs.cpp
 void writeInput(Values& values, ir::Value value, uint32_t half);
 void writeExitOfEmptyWaves(Kernel& kernel);

@@ -50,6 +50,11 @@ Operand Writer::both(const Operand& a, const Operand& b) {
   return b == kTrue || a == kFalse ? a : test("and.pred", {a, b});
 }
 
+Operand Writer::negate(const Operand& a) {
+  if (a == kTrue || a == kFalse) return a == kTrue ? kFalse : kTrue;
+  return test("not.pred", {a});
+}
+
 Operand Writer::pack(std::string_view low, std::string_view high) {
   return b64("mov.b64", {fmt::format("{{{}, {}}}", low, high)});
 }

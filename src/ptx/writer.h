@@ -19,6 +19,8 @@ using Operands = std::initializer_list<std::string_view>;
 constexpr const char* kTrue = "%true";
 constexpr const char* kFalse = "%false";
 
+constexpr const char* kWholeWarp = "0xffffffff";
+
 Operand number(uint64_t bits);
 Operand memory(std::string_view base, int64_t offset = 0);
 // Appends the type's width: "add.s" becomes "add.s32" or "add.s64".
@@ -39,11 +41,14 @@ class Writer {
 
   void move(ir::Type type, std::string_view to, std::string_view from);
   Operand both(const Operand& a, const Operand& b);
+  Operand negate(const Operand& a);
   Operand pack(std::string_view low, std::string_view high);
   std::array<Operand, 2> unpack(std::string_view wide);
   // `result` is empty for a function that has none.
   void callIf(std::string_view predicate, std::string_view result, std::string_view function,
               Operands arguments);
+
+  void syncWarp() { op("bar.warp.sync", {kWholeWarp}); }
 
   void place(std::string_view label);
   // Branches to what `write` writes, which stands at the end of the kernel, out of the usual path's way.
