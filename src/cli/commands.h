@@ -24,7 +24,7 @@ int mergeReports(const ReportRequest& request);
 struct InspectRequest {
   std::filesystem::path file;
   bool json = false;
-  std::string emit;    // "asm", "ir" or empty
+  std::string emit;    // "asm", "ir", "ptx" or empty
   std::string kernel;  // only kernels whose names hold this
 };
 int inspect(const InspectRequest& request);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
+#include "cli/emit_ptx.h"
 #include "cli/survey.h"
 #include "ir/optimize.h"
 #include "ir/print.h"
@@ -95,6 +96,10 @@ void printIr(const isa::CodeObject& object, std::string_view filter) {
 }
 
 void printCode(std::span<const Listing> listings, const InspectRequest& request) {
+  if (request.emit == "ptx") {
+    if (!listings.empty() && listings.front().target.supported) printPtx(listings.front().target, request.kernel);
+    return;
+  }
   const auto print = request.emit == "asm" ? printAssembly : printIr;
   for (const Listing& listing : listings) {
     if (!listing.target.supported) continue;
@@ -117,9 +122,8 @@ int exitStatus(std::span<const Listing> listings, const InspectRequest& request)
 }  // namespace
 
 int inspect(const InspectRequest& request) {
-  if (request.emit == "ptx") throw Error("--emit ptx is not available yet");
-  if (!request.emit.empty() && request.emit != "asm" && request.emit != "ir") {
-    throw Error(fmt::format("bad value '{}' for --emit: expected asm or ir", request.emit));
+  if (!request.emit.empty() && request.emit != "asm" && request.emit != "ir" && request.emit != "ptx") {
+    throw Error(fmt::format("bad value '{}' for --emit: expected asm, ir or ptx", request.emit));
   }
   const MappedFile file(request.file);
   std::vector<Listing> listings;

@@ -75,8 +75,8 @@ CLI::App* addInspect(CLI::App& app, InspectRequest& request) {
   CLI::App* command =
       app.add_subcommand("inspect", "List a file's GPU targets, its kernels, and what cannot run");
   CLI::Option* json = command->add_flag("--json", request.json, "Print JSON");
-  command->add_option("--emit", request.emit, "Print the kernels' machine code, or wavetank's IR")
-      ->type_name("asm|ir")
+  command->add_option("--emit", request.emit, "Print the kernels' machine code, wavetank's IR, or PTX")
+      ->type_name("asm|ir|ptx")
       ->excludes(json);
   command->add_option("--kernel", request.kernel, "Only kernels whose names hold this text");
   command->add_option("FILE", request.file, "A program, shared library, offload bundle or code object")

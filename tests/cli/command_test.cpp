@@ -30,7 +30,7 @@ TEST(Command, MisuseIs125) {
 TEST(Command, MissingFeaturesSaySo) {
   for (const std::string arguments :
        {"reduce bundle", "check --advise true", "run --devices 2 true", "report --output a.html a.json",
-        "run --engine nvidia true", "inspect --emit ptx kernels"}) {
+        "run --engine nvidia true"}) {
     EXPECT_THAT(shell("wavetank " + arguments), refuses(125, "not available yet")) << arguments;
   }
 }
