@@ -50,6 +50,7 @@ struct Symbols {
 struct Kernels {
   std::vector<Kernel> all;
   std::unordered_map<std::string_view, size_t> index;
+  std::vector<std::string_view> printfFormats;
 };
 
 void checkHeader(const ElfFile& elf) {
@@ -162,7 +163,9 @@ Symbols CodeObject::Contents::readSymbols() const {
 Kernels CodeObject::Contents::readKernels() {
   const auto& descriptors = symbols().descriptors;
   Kernels result;
-  for (auto& [kernel, symbol] : readMetadata(elf)) {
+  Metadata metadata = readMetadata(elf);
+  result.printfFormats = std::move(metadata.printfFormats);
+  for (auto& [kernel, symbol] : metadata.kernels) {
     const auto found = descriptors.find(symbol);
     if (found == descriptors.end()) throwDamaged(fmt::format("kernel {} has no descriptor", kernel.name));
     kernel.descriptorAddress = found->second;
@@ -195,6 +198,10 @@ const Kernel* CodeObject::findKernel(std::string_view name) const {
   const Kernels& kernels = contents_->kernels();
   const auto found = kernels.index.find(name);
   return found != kernels.index.end() ? &kernels.all[found->second] : nullptr;
+}
+
+const std::vector<std::string_view>& CodeObject::printfFormats() const {
+  return contents_->kernels().printfFormats;
 }
 
 std::optional<Symbol> CodeObject::findVariable(std::string_view name) const {

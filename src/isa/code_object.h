@@ -1,6 +1,7 @@
 // An AMDGPU ELF code object: its kernels, variables, loadable image and source lines.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -35,6 +36,15 @@ struct KernelArgument {
   std::string kind;  // the metadata's .value_kind, such as "by_value" or "hidden_hostcall_buffer"
   uint32_t offset = 0;
   uint32_t size = 0;
+
+  // As the source declares it, where the compiler has recorded that. The texts lie in the file.
+  std::string_view name{};
+  std::string_view typeName{};
+  std::string_view addressSpace{};  // "global", "constant" or "local"
+  uint32_t pointeeAlignment = 1;    // of a pointer to local memory
+  bool isConst = false;
+  bool isRestrict = false;
+  bool isVolatile = false;
 };
 
 // Addresses here and below are ELF virtual addresses: offsets into the loaded image.
@@ -50,6 +60,11 @@ struct Kernel {
   uint32_t vgprCount = 0;
   uint32_t agprCount = 0;
   bool usesDynamicStack = false;
+
+  // OpenCL C's attributes. A size that is not given is all zeros.
+  std::array<uint32_t, 3> requiredGroupSize{};
+  std::array<uint32_t, 3> groupSizeHint{};
+  std::string_view vectorTypeHint{};
 };
 
 struct Symbol {
@@ -80,6 +95,8 @@ class CodeObject {
   // The metadata is parsed on first use.
   const std::vector<Kernel>& kernels() const;
   const Kernel* findKernel(std::string_view name) const;
+  // The entries of `amdhsa.printf`, as they are written.
+  const std::vector<std::string_view>& printfFormats() const;
 
   std::optional<Symbol> findVariable(std::string_view name) const;
   const std::vector<Symbol>& variables() const;

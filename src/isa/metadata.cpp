@@ -18,6 +18,11 @@ uint32_t readWord(MsgpackReader& reader) {
   return static_cast<uint32_t>(value);
 }
 
+std::array<uint32_t, 3> readGroupSize(MsgpackReader& reader) {
+  if (reader.readArray() != 3) throwDamaged("a group size in the kernel metadata does not have three axes");
+  return {readWord(reader), readWord(reader), readWord(reader)};
+}
+
 KernelArgument readArgument(MsgpackReader& reader) {
   KernelArgument argument;
   std::optional<uint32_t> offset;
@@ -30,6 +35,20 @@ KernelArgument readArgument(MsgpackReader& reader) {
       offset = readWord(reader);
     } else if (key == ".size") {
       size = readWord(reader);
+    } else if (key == ".name") {
+      argument.name = reader.readString();
+    } else if (key == ".type_name") {
+      argument.typeName = reader.readString();
+    } else if (key == ".address_space") {
+      argument.addressSpace = reader.readString();
+    } else if (key == ".pointee_align") {
+      argument.pointeeAlignment = std::max(readWord(reader), 1U);
+    } else if (key == ".is_const") {
+      argument.isConst = reader.readBool();
+    } else if (key == ".is_restrict") {
+      argument.isRestrict = reader.readBool();
+    } else if (key == ".is_volatile") {
+      argument.isVolatile = reader.readBool();
     } else {
       reader.skip();
     }
@@ -80,6 +99,12 @@ KernelMetadata readKernel(MsgpackReader& reader) {
       kernel.agprCount = readWord(reader);
     } else if (key == ".uses_dynamic_stack") {
       kernel.usesDynamicStack = reader.readBool();
+    } else if (key == ".reqd_workgroup_size") {
+      kernel.requiredGroupSize = readGroupSize(reader);
+    } else if (key == ".workgroup_size_hint") {
+      kernel.groupSizeHint = readGroupSize(reader);
+    } else if (key == ".vec_type_hint") {
+      kernel.vectorTypeHint = reader.readString();
     } else {
       reader.skip();
     }
@@ -88,16 +113,21 @@ KernelMetadata readKernel(MsgpackReader& reader) {
   return metadata;
 }
 
-void readNote(Bytes note, std::vector<KernelMetadata>& kernels) {
+void readNote(Bytes note, Metadata& metadata) {
   MsgpackReader reader(note);
   bool hasKernelList = false;
   for (uint64_t fields = reader.readMap(); fields > 0; --fields) {
-    if (reader.readString() != "amdhsa.kernels") {
+    const std::string_view key = reader.readString();
+    if (key == "amdhsa.kernels") {
+      hasKernelList = true;
+      for (uint64_t left = reader.readArray(); left > 0; --left)
+        metadata.kernels.push_back(readKernel(reader));
+    } else if (key == "amdhsa.printf") {
+      for (uint64_t left = reader.readArray(); left > 0; --left)
+        metadata.printfFormats.push_back(reader.readString());
+    } else {
       reader.skip();
-      continue;
     }
-    hasKernelList = true;
-    for (uint64_t left = reader.readArray(); left > 0; --left) kernels.push_back(readKernel(reader));
   }
   if (!hasKernelList) throwDamaged("the kernel metadata has no list of kernels");
 }
@@ -106,8 +136,8 @@ uint64_t padded(uint32_t size) { return (uint64_t{size} + 3) & ~uint64_t{3}; }
 
 }  // namespace
 
-std::vector<KernelMetadata> readMetadata(const ElfFile& elf) {
-  std::vector<KernelMetadata> kernels;
+Metadata readMetadata(const ElfFile& elf) {
+  Metadata metadata;
   bool hasNote = false;
   // Linking several objects together leaves one note from each.
   for (const Elf64_Phdr& segment : elf.segments()) {
@@ -120,14 +150,14 @@ std::vector<KernelMetadata> readMetadata(const ElfFile& elf) {
       const Bytes body = slice(notes, bodyOffset, header.n_descsz, "a note");
       if (header.n_type == kMetadataNote &&
           asText(notes.subspan(ownerOffset, header.n_namesz)) == kNoteOwner) {
-        readNote(body, kernels);
+        readNote(body, metadata);
         hasNote = true;
       }
       offset = bodyOffset + padded(header.n_descsz);
     }
   }
   if (!hasNote) throwDamaged("the code object has no kernel metadata");
-  return kernels;
+  return metadata;
 }
 
 }  // namespace wavetank::isa

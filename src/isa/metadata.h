@@ -14,6 +14,11 @@ struct KernelMetadata {
   std::string_view descriptorSymbol;
 };
 
-std::vector<KernelMetadata> readMetadata(const ElfFile& elf);
+struct Metadata {
+  std::vector<KernelMetadata> kernels;
+  std::vector<std::string_view> printfFormats;
+};
+
+Metadata readMetadata(const ElfFile& elf);
 
 }  // namespace wavetank::isa

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -45,6 +46,9 @@ struct LaunchCommand {
   std::vector<std::byte> arguments{};  // Kernel::explicitBytes() of them
   bool anyOrder = false;               // it need not wait for the kernels just before it
   uintptr_t function = 0;              // the program's handle for the kernel
+  std::array<uint64_t, 3> gridOffset{};
+  uint16_t dimensions = 3;
+  bool isOpenCl = false;  // the code object cannot tell, since HIP's name that language too
 };
 
 // A box of bytes: `depth` slices of `height` rows.
@@ -120,11 +124,20 @@ struct WaitValueCommand {
 using Action = std::variant<MarkerCommand, LaunchCommand, CopyCommand, FillCommand, HostCommand,
                             AllocateCommand, ReleaseCommand, WriteValueCommand, WaitValueCommand>;
 
+// When a command ran. `end` may be read once its point is reached.
+struct Timing {
+  std::atomic<std::chrono::steady_clock::time_point> start{};
+  std::chrono::steady_clock::time_point end;
+};
+
 struct Command {
   const char* call = "";  // the API function that asked for it
   Action action;
   std::vector<Point> after{};        // besides the earlier commands of its own queue
   report::TraceRef trace = nullptr;  // of that call; null under `run`
+  std::shared_ptr<Timing>
+      timing{};  // may be null; commands that share one give their first start and last end
+  std::vector<std::shared_ptr<const void>> uses{};  // kept alive until it has run
 };
 
 }  // namespace wavetank::runtime

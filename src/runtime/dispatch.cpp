@@ -15,6 +15,7 @@
 #include "runtime/hostcall.h"
 #include "runtime/kernel.h"
 #include "runtime/module.h"
+#include "runtime/printf_buffer.h"
 #include "runtime/progress.h"
 #include "runtime/runtime.h"
 #include "runtime/stats.h"
@@ -63,7 +64,8 @@ std::byte* argumentBuffer(size_t bytes) {
   return reinterpret_cast<std::byte*>(lines.data());
 }
 
-uint64_t hiddenValue(const HiddenArgument& argument, const LaunchCommand& command, Device& device) {
+uint64_t hiddenValue(const HiddenArgument& argument, const LaunchCommand& command, Device& device,
+                     uintptr_t printfBuffer) {
   using Kind = HiddenArgument::Kind;
   const uint32_t grid = command.gridSize[argument.axis];
   const uint32_t group = command.groupSize[argument.axis];
@@ -71,9 +73,11 @@ uint64_t hiddenValue(const HiddenArgument& argument, const LaunchCommand& comman
     case Kind::BlockCount: return grid / group;  // whole groups only
     case Kind::GroupSize: return group;
     case Kind::Remainder: return grid % group;
-    case Kind::GridDimensions: return DispatchPacket{}.dimensions;
+    case Kind::GridOffset: return command.gridOffset[argument.axis];
+    case Kind::GridDimensions: return command.dimensions;
     case Kind::DynamicLocalBytes: return command.dynamicLocalBytes;
     case Kind::HostcallBuffer: return device.hostcalls().bufferAddress();
+    case Kind::PrintfBuffer: return printfBuffer;
     case Kind::Heap: return device.heap();
     case Kind::Queue: return addressOf(&kQueueDescriptor);
     case Kind::LocalAperture: return ir::kLocalAperture;
@@ -82,11 +86,11 @@ uint64_t hiddenValue(const HiddenArgument& argument, const LaunchCommand& comman
   return ir::kPrivateAperture;
 }
 
-uintptr_t layOutArguments(const LaunchCommand& command, Device& device) {
+uintptr_t layOutArguments(const LaunchCommand& command, Device& device, uintptr_t printfBuffer) {
   std::byte* buffer = argumentBuffer(command.kernel->argumentBytes());
   std::ranges::copy(command.arguments, buffer);
   for (const HiddenArgument& argument : command.kernel->hiddenArguments()) {
-    const uint64_t value = hiddenValue(argument, command, device);
+    const uint64_t value = hiddenValue(argument, command, device, printfBuffer);
     std::memcpy(buffer + argument.place.offset, &value, std::min<size_t>(argument.place.size, sizeof value));
   }
   return addressOf(buffer);
@@ -105,8 +109,8 @@ uint32_t residentWaves(const LaunchCommand& command, const GpuModel& gpu) {
   return std::max(groups, 1U) * gpu.computeUnits * divideUp(groupSize, gpu.waveSize);
 }
 
-DispatchPacket makePacket(const engine::Launch& launch, const isa::Kernel& kernel) {
-  DispatchPacket packet;
+DispatchPacket makePacket(const engine::Launch& launch, const isa::Kernel& kernel, uint16_t dimensions) {
+  DispatchPacket packet{.dimensions = dimensions};
   std::ranges::copy(launch.groupSize, packet.groupSize.begin());
   packet.gridSize = launch.gridSize;
   packet.privateBytes = launch.privateBytes;
@@ -149,16 +153,18 @@ check::LaunchMonitor::Reach reachOf(const engine::Launch& launch, const Kernel& 
 check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t dispatchId,
                           report::TraceRef launchedAt) {
   Kernel& kernel = *command.kernel;
-  if (kernel.usesPrintfBuffer())
+  if (kernel.usesPrintfBuffer() && !command.isOpenCl)
     stopUnsupported(fmt::format("the kernel {} uses buffered printf; rebuild it with -mprintf-kind=hostcall",
                                 kernel.displayName()));
+  std::optional<PrintfBuffer> printed;
+  if (kernel.usesPrintfBuffer()) printed.emplace(kernel);
   engine::Launch launch{
       .gridSize = command.gridSize,
       .groupSize = command.groupSize,
       .localBytes = kernel.info().descriptor.groupSegmentSize + command.dynamicLocalBytes,
       .privateBytes = privateBytes(kernel.info(), device),
       .residentWaves = residentWaves(command, device.model()),
-      .arguments = layOutArguments(command, device),
+      .arguments = layOutArguments(command, device, printed ? printed->address() : 0),
       .queue = addressOf(&kQueueDescriptor),
       .dispatchId = dispatchId,
       .imageBase = kernel.module().imageBase(device.index()),
@@ -168,7 +174,7 @@ check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t
             if (progress != nullptr) progress->mayBeWaiting();
           },
   };
-  const DispatchPacket packet = makePacket(launch, kernel.info());
+  const DispatchPacket packet = makePacket(launch, kernel.info(), command.dimensions);
   launch.dispatchPacket = addressOf(&packet);
 
   std::optional<check::LaunchMonitor> monitor;
@@ -180,6 +186,7 @@ check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t
   const engine::Outcome outcome = kernel.executable().run(launch);
   // Before a fault stops the program, since some findings come out only now.
   check::Footprint footprint = monitor ? monitor->finish() : check::Footprint();
+  if (printed) printed->print();
   if (outcome.fault) stopAtFault(*outcome.fault, command.kernel, launch, launchedAt);
   if (stats) stats->record(kernel.info().name, outcome, std::chrono::steady_clock::now() - start);
   return footprint;

@@ -35,6 +35,9 @@ WAVETANK_EXPORT void hostFrees(const Allocation& allocation, const char* call);
 // Whether waiting for it could neither take time nor tell the checker anything.
 WAVETANK_EXPORT bool isSettled(const Point& point);
 
+// Whether the program has no other thread, and no command is left to run. Slow.
+WAVETANK_EXPORT bool isHostAlone();
+
 // The calling thread's stack, or null under `run`.
 WAVETANK_EXPORT report::TraceRef traceOfCall();
 

@@ -25,7 +25,7 @@ struct HiddenName {
 };
 
 // From "Code Object V5 Metadata" in LLVM's AMDGPUUsage.
-constexpr std::array<HiddenName, 16> kHiddenNames{{
+constexpr std::array<HiddenName, 20> kHiddenNames{{
     {"hidden_block_count_x", Kind::BlockCount, 0},
     {"hidden_block_count_y", Kind::BlockCount, 1},
     {"hidden_block_count_z", Kind::BlockCount, 2},
@@ -35,9 +35,13 @@ constexpr std::array<HiddenName, 16> kHiddenNames{{
     {"hidden_remainder_x", Kind::Remainder, 0},
     {"hidden_remainder_y", Kind::Remainder, 1},
     {"hidden_remainder_z", Kind::Remainder, 2},
+    {"hidden_global_offset_x", Kind::GridOffset, 0},
+    {"hidden_global_offset_y", Kind::GridOffset, 1},
+    {"hidden_global_offset_z", Kind::GridOffset, 2},
     {"hidden_grid_dims", Kind::GridDimensions},
     {"hidden_dynamic_lds_size", Kind::DynamicLocalBytes},
     {"hidden_hostcall_buffer", Kind::HostcallBuffer},
+    {"hidden_printf_buffer", Kind::PrintfBuffer},
     {"hidden_heap_v1", Kind::Heap},
     {"hidden_queue_ptr", Kind::Queue},
     {"hidden_shared_base", Kind::LocalAperture},

@@ -71,6 +71,10 @@ std::shared_ptr<Module> Module::fromMemory(const void* start, std::string origin
   return reading(origin, [&] { return fromEntries(isa::readBundle(start), origin); });
 }
 
+std::shared_ptr<Module> Module::fromBytes(isa::Bytes bytes, std::string origin) {
+  return reading(origin, [&] { return fromEntries(isa::readBundle(bytes), origin); });
+}
+
 std::shared_ptr<Module> Module::fromFile(const std::string& path) {
   if (access(path.c_str(), R_OK) != 0)
     throw MissingFileError(fmt::format("cannot open {}: {}", path, std::generic_category().message(errno)));
@@ -92,6 +96,8 @@ Module::~Module() {
       if (block) check::Heap::get().retire(*block, nullptr);
   }
 }
+
+const std::vector<isa::Kernel>& Module::kernels() const { return object_.kernels(); }
 
 std::shared_ptr<Kernel> Module::findKernel(std::string_view name) {
   const isa::Kernel* info = object_.findKernel(name);

@@ -36,6 +36,7 @@ class WAVETANK_EXPORT Module : public std::enable_shared_from_this<Module> {
  public:
   // From a bundle or a bare code object. `origin` names it in messages. These throw NoTargetError.
   static std::shared_ptr<Module> fromMemory(const void* start, std::string origin);
+  static std::shared_ptr<Module> fromBytes(isa::Bytes bytes, std::string origin);
   static std::shared_ptr<Module> fromFile(const std::string& path);
 
   Module(isa::Bytes code, std::string origin);
@@ -44,6 +45,7 @@ class WAVETANK_EXPORT Module : public std::enable_shared_from_this<Module> {
   Module& operator=(const Module&) = delete;
 
   const isa::CodeObject& object() const { return object_; }
+  const std::vector<isa::Kernel>& kernels() const;
 
   // Null if there is none of that name. A kernel keeps its module alive.
   std::shared_ptr<Kernel> findKernel(std::string_view name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <optional>
@@ -43,6 +44,7 @@ struct Conversion {
   std::string_view flags;
   int width = 0;
   int precision = -1;
+  size_t elements = 0;  // of an OpenCL vector
   std::string_view length;
   char type = 0;
 };
@@ -65,13 +67,17 @@ int takeField(std::string_view& text, Arguments& arguments) {
 }
 
 // `text` starts after the percent sign.
-Conversion takeConversion(std::string_view& text, Arguments& arguments) {
+Conversion takeConversion(std::string_view& text, Arguments& arguments, bool hasVectors) {
   Conversion conversion;
   conversion.flags = takeWhile(text, "-+ #0'");
   conversion.width = takeField(text, arguments);
   if (text.starts_with('.')) {
     text.remove_prefix(1);
     conversion.precision = takeField(text, arguments);
+  }
+  if (hasVectors && text.starts_with('v')) {
+    text.remove_prefix(1);
+    conversion.elements = takeField(text, arguments);
   }
   conversion.length = takeWhile(text, "hlLqjzt");
   if (!text.empty()) {
@@ -117,11 +123,9 @@ std::optional<std::string> convert(const Conversion& conversion, Arguments& argu
   return print(conversion, "", std::bit_cast<double>(*word));  // a GPU's long double is a double
 }
 
-}  // namespace
-
-std::string formatPrintf(std::span<const uint64_t> words) {
-  Arguments arguments(words);
-  const std::string format = arguments.string().value_or("");
+// `convertOne` gives the text of a conversion, or nothing if it cannot.
+template <class Convert>
+std::string expand(std::string_view format, Arguments& fields, bool hasVectors, const Convert& convertOne) {
   std::string output;
   for (std::string_view rest = format;;) {
     const size_t percent = rest.find('%');
@@ -129,10 +133,63 @@ std::string formatPrintf(std::span<const uint64_t> words) {
     if (percent == std::string_view::npos) return output;
     const std::string_view written = rest.substr(percent);
     rest = written.substr(1);
-    const Conversion conversion = takeConversion(rest, arguments);
-    output +=
-        convert(conversion, arguments).value_or(std::string(written.substr(0, written.size() - rest.size())));
+    const Conversion conversion = takeConversion(rest, fields, hasVectors);
+    output += convertOne(conversion).value_or(std::string(written.substr(0, written.size() - rest.size())));
   }
+}
+
+double widenHalf(uint64_t bits) {
+  const int exponent = static_cast<int>(bits >> 10 & 31);
+  const auto fraction = static_cast<double>(bits & 1023);
+  double magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+  if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+// The compiler stores a real number as narrowly as it can, whatever the format says.
+std::optional<std::string> convertElement(const Conversion& conversion, std::string_view bytes) {
+  uint64_t word = 0;
+  if (bytes.empty() || bytes.size() > sizeof word) return std::nullopt;
+  std::memcpy(&word, bytes.data(), bytes.size());
+  if (std::string_view("fFeEgGaA").find(conversion.type) != std::string_view::npos) {
+    if (bytes.size() == 2) word = std::bit_cast<uint64_t>(widenHalf(word));
+    if (bytes.size() == 4) word = std::bit_cast<uint64_t, double>(std::bit_cast<float, uint32_t>(word));
+  }
+  Arguments number({&word, 1});
+  return convert(conversion, number);
+}
+
+std::optional<std::string> convertStored(Conversion conversion, std::string_view bytes) {
+  if (conversion.type == 's') return print(conversion, "", std::string(bytes).c_str());
+  if (conversion.length == "hl") conversion.length = "";
+  if (conversion.elements == 0) return convertElement(conversion, bytes);
+  const size_t stride = bytes.size() / std::bit_ceil(conversion.elements);  // three take the room of four
+  std::string text;
+  for (size_t index = 0; index < conversion.elements; ++index) {
+    const std::optional<std::string> element =
+        convertElement(conversion, bytes.substr(index * stride, stride));
+    if (!element) return std::nullopt;
+    text.append(index == 0 ? "" : ",").append(*element);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string formatPrintf(std::span<const uint64_t> words) {
+  Arguments arguments(words);
+  const std::string format = arguments.string().value_or("");
+  return expand(format, arguments, false,
+                [&](const Conversion& conversion) { return convert(conversion, arguments); });
+}
+
+std::string formatOpenClPrintf(std::string_view format, std::span<const std::string_view> arguments) {
+  Arguments noFields({});  // the language has no `*`
+  size_t next = 0;
+  return expand(format, noFields, true, [&](const Conversion& conversion) -> std::optional<std::string> {
+    if (conversion.type == '%') return "%";
+    return next < arguments.size() ? convertStored(conversion, arguments[next++]) : std::nullopt;
+  });
 }
 
 }  // namespace wavetank::runtime

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "runtime/host_wait.h"
 #include "runtime/queue.h"
 #include "runtime/runtime.h"
 #include "runtime/scheduler.h"
@@ -57,6 +58,13 @@ ProgramThreads programThreads() {
 }
 
 }  // namespace
+
+bool isHostAlone() {
+  Runtime& runtime = Runtime::get();
+  for (uint32_t device = 0; device < runtime.deviceCount(); ++device)
+    if (!runtime.device(device).unfinishedWork().empty()) return false;
+  return programThreads().count == 1;
+}
 
 Progress* Progress::here() {
   Queue* queue = Queue::runningHere();

@@ -197,6 +197,9 @@ void Queue::runInTurn(const Entry& entry) {
   const Command& command = entry.command;
   block(entry.number - 1);
   for (const Point& point : command.after) blockOn(point);
+  using Clock = std::chrono::steady_clock;
+  if (command.timing && command.timing->start.load() == Clock::time_point{})
+    command.timing->start = Clock::now();
   try {
     if (entry.work) {
       executeChecked(command, entry.work, device_, entry.number);
@@ -207,6 +210,7 @@ void Queue::runInTurn(const Entry& entry) {
     // The call that asked for it has returned, so there is nobody to hand the error to.
     fatal(fmt::format("{}: {}", command.call, error.what()));
   }
+  if (command.timing) command.timing->end = Clock::now();
 }
 
 void Queue::finish(uint64_t number) {

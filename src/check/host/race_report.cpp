@@ -10,6 +10,11 @@ namespace {
 std::string_view verb(bool writes) { return writes ? "writes" : "reads"; }
 
 std::string hintFor(const HostRace& race) {
+  if (race.work->stamp.track->queue.isOpenCl())
+    return fmt::format(
+        "the host may {} these bytes only while they are mapped, and after the command has finished; use a "
+        "blocking call, clWaitForEvents or clFinish",
+        race.commandWrites ? "use" : "change");
   if (race.access.callback != 0)
     return "a callback is ordered only within its own stream; make that stream wait for an event that "
            "follows "

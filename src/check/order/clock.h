@@ -24,10 +24,12 @@ struct Origin {
 
 struct QueueInfo {
   // How its work is ordered with the default queue's. It only chooses hints.
-  enum class Kind : uint8_t { Default, Blocking, Independent, GraphBranch };
+  enum class Kind : uint8_t { Default, Blocking, Independent, GraphBranch, OpenClInOrder, OpenClOutOfOrder };
   std::string name = "a queue";  // "the null stream", "stream 2 (non-blocking)"
   Kind kind = Kind::Independent;
   uint32_t device = 0;
+
+  bool isOpenCl() const { return kind == Kind::OpenClInOrder || kind == Kind::OpenClOutOfOrder; }
 };
 
 // Commands that are all ordered, each with a tick, from 1. Usually a queue has one track.

@@ -39,9 +39,23 @@ bool seemsToBlock(const Side& side) {
   return isTransfer && call.find("Async") == call.npos && call.find("Graph") == call.npos;
 }
 
+std::string openClRaceHint(const Side& earlier, const Side& later) {
+  const QueueInfo& first = queueOf(earlier);
+  const std::string fix =
+      fmt::format("put the event of {} in the wait list of {}", subjectOf(earlier), subjectOf(later));
+  if (first.name == queueOf(later).name)
+    return "only wait lists and barriers order the commands of an out-of-order queue; " + fix;
+  const bool isWrite = std::string_view(earlier.origin.call).starts_with("clEnqueueWrite");
+  return fmt::format("{}; {}, or call clFinish on {} between them",
+                     isWrite ? "even a blocking write promises only that its source has been read"
+                             : "queues do not wait for each other",
+                     fix, first.name);
+}
+
 std::string raceHint(const Side& earlier, const Side& later) {
   const QueueInfo& first = queueOf(earlier);
   const QueueInfo& second = queueOf(later);
+  if (first.isOpenCl()) return openClRaceHint(earlier, later);
   if (earlier.work->overlapsKernels || later.work->overlapsKernels)
     return "a kernel that is launched in any order may overlap those just before it; drop that flag";
   if (first.kind == QueueKind::GraphBranch || second.kind == QueueKind::GraphBranch)
