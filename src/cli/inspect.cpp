@@ -97,7 +97,8 @@ void printIr(const isa::CodeObject& object, std::string_view filter) {
 
 void printCode(std::span<const Listing> listings, const InspectRequest& request) {
   if (request.emit == "ptx") {
-    if (!listings.empty() && listings.front().target.supported) printPtx(listings.front().target, request.kernel);
+    if (!listings.empty() && listings.front().target.supported)
+      printPtx(listings.front().target, request.kernel);
     return;
   }
   const auto print = request.emit == "asm" ? printAssembly : printIr;

@@ -61,7 +61,9 @@ std::string_view stemOf(Op op) {
   }
 }
 
-bool readsFloats(Op op) { return ir::isFloating(op) && (op < Op::SignedToFloat || op > Op::UnsignedToDouble); }
+bool readsFloats(Op op) {
+  return ir::isFloating(op) && (op < Op::SignedToFloat || op > Op::UnsignedToDouble);
+}
 
 class Arithmetic {
  public:
@@ -171,7 +173,8 @@ class Arithmetic {
 
   void select() {
     const Operand condition = arg(0);
-    if (condition == kTrue || condition == kFalse) return w_.move(type_, to_, arg(condition == kTrue ? 1 : 2));
+    if (condition == kTrue || condition == kFalse)
+      return w_.move(type_, to_, arg(condition == kTrue ? 1 : 2));
     w_.op(sized("selp.b", type_), {to_, arg(1), arg(2), condition});
   }
 

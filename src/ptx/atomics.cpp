@@ -53,13 +53,16 @@ class Atomic {
     if (access_.space == Space::Private) return unshared(place_.mask());
     w_.asideIf(w_.both(place_.mask(), place_.isFlatPrivate()), [this] { unshared(kTrue); });
     const Operand mask = w_.both(place_.mask(), w_.negate(place_.isFlatPrivate()));
-    if (const std::string_view stem = nativeStem(access_.atomic, type_); !stem.empty()) return native(mask, stem);
+    if (const std::string_view stem = nativeStem(access_.atomic, type_); !stem.empty())
+      return native(mask, stem);
     w_.asideIf(mask, [this] { loop(); });
   }
 
  private:
   Operand address() { return place_.at(0, access_.bytes); }
-  Operand make(std::string_view stem, Operands sources) { return w_.make(type_, sized(stem, type_), sources); }
+  Operand make(std::string_view stem, Operands sources) {
+    return w_.make(type_, sized(stem, type_), sources);
+  }
   Operand test(std::string_view stem, Operands sources) { return w_.test(sized(stem, type_), sources); }
 
   std::string instruction(std::string_view verb, std::string_view stem) const {
@@ -76,7 +79,8 @@ class Atomic {
 
   void native(const Operand& mask, std::string_view stem) {
     const AtomicOp op = access_.atomic;
-    if (op == AtomicOp::CompareSwap) return w_.opIf(mask, instruction("atom", stem), {old_, address(), b_, a_});
+    if (op == AtomicOp::CompareSwap)
+      return w_.opIf(mask, instruction("atom", stem), {old_, address(), b_, a_});
     const Operand data = op == AtomicOp::Sub ? make("neg.s", {a_}) : a_;
     if (op == AtomicOp::Swap || values_.facts.isUsed(value_))
       return w_.opIf(mask, instruction("atom", stem), {old_, address(), data});
@@ -105,7 +109,8 @@ class Atomic {
       case AtomicOp::Sub: return make("sub.s", {old_, a_});
       case AtomicOp::ReverseSub: return make("sub.s", {a_, old_});
       case AtomicOp::MaskOr: return make("or.b", {make("and.b", {old_, make("not.b", {a_})}), b_});
-      case AtomicOp::Increment: return make("selp.b", {"0", make("add.s", {old_, "1"}), test("setp.ge.u", {old_, a_})});
+      case AtomicOp::Increment:
+        return make("selp.b", {"0", make("add.s", {old_, "1"}), test("setp.ge.u", {old_, a_})});
       case AtomicOp::Decrement: return make("min.u", {make("sub.s", {old_, "1"}), a_});
       case AtomicOp::FMin: return make("min.f", {old_, a_});
       case AtomicOp::FMax: return make("max.f", {old_, a_});

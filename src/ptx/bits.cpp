@@ -69,7 +69,8 @@ Bits anyWidth(Op op, Type type, const Bits& a, const Bits& b, const Bits& c) {
     case Op::Lo:
     case Op::ZExt: return a;
     case Op::Hi: return {a.zeros >> 32, a.ones >> 32, a.most >> 32};
-    case Op::Pack: return {b.zeros << 32 | (a.zeros & UINT32_MAX), b.ones << 32 | a.ones, b.most << 32 | a.most};
+    case Op::Pack:
+      return {b.zeros << 32 | (a.zeros & UINT32_MAX), b.ones << 32 | a.ones, b.most << 32 | a.most};
     case Op::SExt: return a.most <= INT32_MAX ? a : Bits{a.zeros & UINT32_MAX, a.ones, UINT64_MAX};
     default: return {};
   }

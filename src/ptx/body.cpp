@@ -60,7 +60,8 @@ class Body {
   void readRegisters() {
     for (uint32_t i = 0; i < f_.nodes.size(); i++) {
       const Node& node = f_.nodes[i];
-      if (node.op == Op::ReadRegister) w_.move(Type::B32, values_.home(Value{i}, 0), kernel_.uniformRegister(node.imm));
+      if (node.op == Op::ReadRegister)
+        w_.move(Type::B32, values_.home(Value{i}, 0), kernel_.uniformRegister(node.imm));
       if (node.op != Op::ReadLaneRegister) continue;
       for (const uint32_t half : {0, 1})
         w_.move(Type::B32, values_.home(Value{i}, half), kernel_.laneRegister(node.imm, half));
@@ -94,9 +95,11 @@ class Body {
   // Elsewhere the barrier at a Yield makes the driver read again.
   bool mayPoll(const Node& load) const {
     const Region* region = regionOf_[index(load.block)];
-    if (region == nullptr || (f_[load.args[0]].op != Op::Const && region->loop.contains(f_[load.args[0]].block)))
+    if (region == nullptr ||
+        (f_[load.args[0]].op != Op::Const && region->loop.contains(f_[load.args[0]].block)))
       return false;
-    return std::ranges::any_of(region->loop.blocks, [&](BlockId id) { return f_[f_[id].body.back()].op == Op::Yield; });
+    return std::ranges::any_of(region->loop.blocks,
+                               [&](BlockId id) { return f_[f_[id].body.back()].op == Op::Yield; });
   }
 
   void writeNode(Value value) {
@@ -167,14 +170,16 @@ class Body {
       case Op::Trap: {
         const ir::Trap& trap = f_.traps[end.imm];
         const bool aborts = trap.kind == ir::Trap::Kind::Abort;
-        return kernel_.stopIf(kTrue, {aborts ? StopSite::Kind::Abort : StopSite::Kind::Unsupported, end.pc, trap.message});
+        return kernel_.stopIf(
+            kTrue, {aborts ? StopSite::Kind::Abort : StopSite::Kind::Unsupported, end.pc, trap.message});
       }
       case Op::Branch:
         w_.opIf(values_.read(end.args[0], 0), "bra.uni", {labels_[index(block.successors[0])]});
         break;
       case Op::Barrier: w_.op("bar.sync", {"0"}); break;
       case Op::Yield:
-        if (static_cast<ir::Pause>(end.imm) == ir::Pause::Sleep) w_.op("nanosleep.u32", {number(kSleepNanoseconds)});
+        if (static_cast<ir::Pause>(end.imm) == ir::Pause::Sleep)
+          w_.op("nanosleep.u32", {number(kSleepNanoseconds)});
         w_.syncWarp();
         break;
       default: break;

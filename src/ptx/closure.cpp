@@ -29,13 +29,15 @@ void addTraits(const ir::Function& function, Traits& traits) {
     };
     const bool isShared = isAccess(node.op) && (node.access().space == ir::Space::Global ||
                                                 node.access().space == ir::Space::Flat);
-    const bool polls = isShared && (node.op == Op::Atomic ? used[i] : (node.access().flags & ir::kCoherent) != 0);
+    const bool polls =
+        isShared && (node.op == Op::Atomic ? used[i] : (node.access().flags & ir::kCoherent) != 0);
     traits.hasCalls |= node.op == Op::Jump;
     traits.acquires |= polls || isFence(ir::FenceKind::Invalidate);
     traits.reachesHost |= node.op == Op::Interrupt || isFence(ir::FenceKind::WriteBack);
     if (!has(node.op, ir::kEffect)) continue;
     const std::span data = std::span(node.args).subspan(isAccess(node.op) ? 2 : 0);
-    traits.parameterEscapes |= std::ranges::any_of(data, [&](Value value) { return inParameter[index(value)]; });
+    traits.parameterEscapes |=
+        std::ranges::any_of(data, [&](Value value) { return inParameter[index(value)]; });
   }
 }
 
@@ -58,14 +60,15 @@ class ClosureFinder {
   void add(ir::FunctionKey key) {
     if (!known_.insert(key).second) return;
     if (known_.size() > kMostFunctions)
-      throw Error(fmt::format("it makes more than {} calls, which is too many for an NVIDIA card", kMostFunctions));
+      throw Error(
+          fmt::format("it makes more than {} calls, which is too many for an NVIDIA card", kMostFunctions));
     closure_.members.push_back({key, program_.function(key), {}});
   }
 
   void study(Member& member, bool isEntry) {
     ir::Function& function = member.function;
-    ir::optimize(function, {.fullWaves = options_.shape.fullWaves, .flatGroups = options_.shape.flatGroups}, {},
-                 {.drains = true, .loadMasks = options_.checked});
+    ir::optimize(function, {.fullWaves = options_.shape.fullWaves, .flatGroups = options_.shape.flatGroups},
+                 {}, {.drains = true, .loadMasks = options_.checked});
     addTraits(function, closure_.traits);
     noteCodePointers(function);
     for (uint32_t i = 0; i < function.blocks.size(); i++) {
@@ -101,7 +104,8 @@ class ClosureFinder {
     if (!registers_) registers_ = std::make_unique<ir::Registers>();
     std::ranges::fill(registers_->uniform, 0);
     if (!isEntry) {
-      for (const auto [number, value] : program_.assumedBy(member.key.variant)) registers_->uniform[number] = value;
+      for (const auto [number, value] : program_.assumedBy(member.key.variant))
+        registers_->uniform[number] = value;
     }
     std::set<uint64_t> unknown;
     for (const Value value : block.body) {
@@ -115,7 +119,8 @@ class ClosureFinder {
     }
     Exit exit{{}, program_.resolve(0, *registers_).variant, {}};
     exit.toVerify = program_.assumedBy(exit.variant);
-    std::erase_if(exit.toVerify, [&](const ir::KnownRegister& known) { return !unknown.contains(known.index); });
+    std::erase_if(exit.toVerify,
+                  [&](const ir::KnownRegister& known) { return !unknown.contains(known.index); });
     return exit;
   }
 

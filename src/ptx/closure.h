@@ -25,8 +25,8 @@ struct Member {
 };
 
 struct Closure {
-  std::deque<Member> members;            // optimised; the kernel's entry comes first
-  std::set<uint64_t> computedTargets;    // where a Jump to a computed address may lead
+  std::deque<Member> members;           // optimised; the kernel's entry comes first
+  std::set<uint64_t> computedTargets;   // where a Jump to a computed address may lead
   std::set<uint64_t> computedVariants;  // there is a member for each of those in each of these
   Traits traits;
 };

@@ -62,10 +62,12 @@ std::vector<bool> findParameterAddresses(const ir::Function& function) {
     changed = false;
     for (size_t i = 0; i < found.size(); i++) {
       const Node& node = function.nodes[i];
-      if (found[i] || node.type == ir::Type::Bool || has(node.op, ir::kEffect) || node.op == Op::Load) continue;
+      if (found[i] || node.type == ir::Type::Bool || has(node.op, ir::kEffect) || node.op == Op::Load)
+        continue;
       const auto input = static_cast<Input>(node.imm);
-      found[i] = node.op == Op::Input ? input == Input::Arguments || input == Input::DispatchPacket
-                                      : std::ranges::any_of(node.args, [&](Value arg) { return found[index(arg)]; });
+      found[i] = node.op == Op::Input
+                     ? input == Input::Arguments || input == Input::DispatchPacket
+                     : std::ranges::any_of(node.args, [&](Value arg) { return found[index(arg)]; });
       changed |= found[i];
     }
   }
@@ -81,7 +83,10 @@ std::vector<bool> findUsed(const ir::Function& function) {
 }
 
 Facts::Facts(const ir::Function& function, const Options& options, const std::vector<Region>& regions)
-    : f_(function), shape_(options.shape), isUsed_(findUsed(function)), fromParameter_(findParameterAddresses(function)) {
+    : f_(function),
+      shape_(options.shape),
+      isUsed_(findUsed(function)),
+      fromParameter_(findParameterAddresses(function)) {
   const auto forLanes = [this](const Bits& lane) {
     return solve([&](Value value, const std::vector<Bits>& known) { return plainBits(value, known, lane); });
   };
@@ -211,7 +216,8 @@ uint64_t Facts::differencesOf(Value value) const {
   const Node& node = f_[value];
   if (node.op == Op::LaneId) return kWarpSize;
   if (node.op == Op::Input || has(node.op, ir::kVarying)) return UINT64_MAX;
-  if (isAccess(node.op) && (node.access().space == ir::Space::Private || node.access().space == ir::Space::Flat))
+  if (isAccess(node.op) &&
+      (node.access().space == ir::Space::Private || node.access().space == ir::Space::Flat))
     return UINT64_MAX;
   uint64_t any = 0;
   for (const Value operand : node.args) any |= differences_[index(operand)];

@@ -1,5 +1,5 @@
-// Where a wave is in its launch. A group at the grid's edge may be smaller than the others, and then packs its
-// work-items into waves by its own size.
+// Where a wave is in its launch. A group at the grid's edge may be smaller than the others, and then packs
+// its work-items into waves by its own size.
 #include <fmt/format.h>
 
 #include "ptx/launch_block.h"
@@ -26,7 +26,8 @@ class Geometry {
 
   Operand items() {
     Operand count = size(0);
-    for (size_t axis = 1; axis < 3 && !shape_.flatGroups; axis++) count = w_.b32("mul.lo.s32", {count, size(axis)});
+    for (size_t axis = 1; axis < 3 && !shape_.flatGroups; axis++)
+      count = w_.b32("mul.lo.s32", {count, size(axis)});
     return count;
   }
 
@@ -54,7 +55,8 @@ class Geometry {
     Operand whole = element(offsetof(LaunchBlock, groupSize), axis);
     if (shape_.wholeGroups) return whole;
     const Operand before = w_.b32("mul.lo.s32", {groupId(axis), whole});
-    return w_.b32("min.u32", {whole, w_.b32("sub.s32", {element(offsetof(LaunchBlock, gridSize), axis), before})});
+    return w_.b32("min.u32",
+                  {whole, w_.b32("sub.s32", {element(offsetof(LaunchBlock, gridSize), axis), before})});
   }
 
   Operand quotient(const Operand& id, size_t axis) {
@@ -71,7 +73,9 @@ class Geometry {
 Operand inputValue(Values& values, Input input, uint32_t half) {
   Kernel& kernel = values.kernel;
   Geometry geometry(kernel);
-  const auto axisFrom = [input](Input first) { return static_cast<size_t>(input) - static_cast<size_t>(first); };
+  const auto axisFrom = [input](Input first) {
+    return static_cast<size_t>(input) - static_cast<size_t>(first);
+  };
   switch (input) {
     case Input::GroupIdX:
     case Input::GroupIdY:

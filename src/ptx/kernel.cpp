@@ -79,11 +79,13 @@ Translation Kernel::finish() {
                      options_.entryName, kWidestAccess, kParameter, parameterBytes(),
                      options_.shape.maxGroupSize / 2);
   if (privateBytes() != 0)
-    text += fmt::format("\t.local .align {} .b8 {}[{}];\n", kWidestAccess, kPrivateMemory, 2 * privateBytes());
+    text +=
+        fmt::format("\t.local .align {} .b8 {}[{}];\n", kWidestAccess, kPrivateMemory, 2 * privateBytes());
   if (options_.checked && traits_.hasCalls)
     text += fmt::format("\t.local .b32 {}[{}];\n", kCallStack, 1 + Miss::kMostCallers);
   text += writer_.finish() + "}\n";
-  for (const auto& [offset, alignment] : alignedWords_) translation_.alignedWords.push_back({offset, alignment});
+  for (const auto& [offset, alignment] : alignedWords_)
+    translation_.alignedWords.push_back({offset, alignment});
   return std::move(translation_);
 }
 

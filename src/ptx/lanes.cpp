@@ -87,13 +87,15 @@ class CrossLane {
       const Operand withBit = ballotOfWave(low, hasBit(arg(1, 1), number(bit)));
       const Operand withoutBit = w_.b64("not.b64", {withBit});
       for (const uint32_t half : {0, 1}) {
-        const Operand alike = w_.b64("selp.b64", {withBit, withoutBit, hasBit(values_.laneId(half), number(bit))});
+        const Operand alike =
+            w_.b64("selp.b64", {withBit, withoutBit, hasBit(values_.laneId(half), number(bit))});
         senders[half] = w_.b64("and.b64", {senders[half], alike});
       }
     }
     for (const uint32_t half : {0, 1}) {
       const Operand sent = fromLane(w_.b32("bfind.u64", {senders[half]}));
-      w_.op("selp.b32", {values_.home(value_, half), sent, "0", w_.test("setp.ne.b64", {senders[half], "0"})});
+      w_.op("selp.b32",
+            {values_.home(value_, half), sent, "0", w_.test("setp.ne.b64", {senders[half], "0"})});
     }
   }
 

@@ -49,9 +49,10 @@ $wait:
 	ret;
 }}
 )",
-                     fmt::arg("stop", offsetof(LaunchBlock, stop)), fmt::arg("claims", offsetof(Stop, claims)),
-                     fmt::arg("address", offsetof(Stop, address)), fmt::arg("group", offsetof(Stop, group)),
-                     fmt::arg("wave", offsetof(Stop, wave)), fmt::arg("site", offsetof(Stop, site)));
+                     fmt::arg("stop", offsetof(LaunchBlock, stop)),
+                     fmt::arg("claims", offsetof(Stop, claims)), fmt::arg("address", offsetof(Stop, address)),
+                     fmt::arg("group", offsetof(Stop, group)), fmt::arg("wave", offsetof(Stop, wave)),
+                     fmt::arg("site", offsetof(Stop, site)));
 }
 
 constexpr const char* kTransfers = R"(.func (.reg .b32 %word) $load(.reg .b64 %address, .reg .b32 %bytes)
@@ -213,8 +214,7 @@ $global:
 }  // namespace
 
 std::string library() {
-  return ".extern .shared .align 16 .b8 $lds[];\n" + noteGroup() + stop() +
-         kTransfers + permit();
+  return ".extern .shared .align 16 .b8 $lds[];\n" + noteGroup() + stop() + kTransfers + permit();
 }
 
 }  // namespace wavetank::ptx

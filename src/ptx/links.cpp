@@ -20,8 +20,9 @@ const std::string& Links::labelOf(ir::FunctionKey key) {
 
 void Links::writeJump(Values& values, const ir::Node& jump, const Exit& exit) {
   for (const auto [index, value] : exit.toVerify) {
-    kernel_.stopIf(w_.test("setp.ne.b32", {kernel_.uniformRegister(index), number(value)}),
-                   {StopSite::Kind::Unsupported, jump.pc, "a call with a computed mode or scratch descriptor"});
+    kernel_.stopIf(
+        w_.test("setp.ne.b32", {kernel_.uniformRegister(index), number(value)}),
+        {StopSite::Kind::Unsupported, jump.pc, "a call with a computed mode or scratch descriptor"});
   }
   if (kernel_.options().checked) followCallStack(jump, exit);
   if (exit.address) return w_.op("bra.uni", {labelOf({*exit.address, exit.variant})});

@@ -100,7 +100,8 @@ std::vector<Prelude> findPreludes(const ir::Function& function, const Traits& tr
     changed = false;
     for (size_t i = 0; i < function.blocks.size(); i++) {
       Walk walk(function, traits, atStart[i]);
-      for (const ir::Value value : function.blocks[i].body) preludes[index(value)] = walk.pass(function[value]);
+      for (const ir::Value value : function.blocks[i].body)
+        preludes[index(value)] = walk.pass(function[value]);
       for (const ir::BlockId next : function.blocks[i].successors) {
         changed |= (walk.past() & ~atStart[index(next)]) != 0;
         atStart[index(next)] |= walk.past();

@@ -37,11 +37,13 @@ class PathFinder {
  private:
   using Key = std::pair<BlockId, bool>;
 
-  // A lane may enter switched off, but never comes round so. A first turn of its own keeps that from the rest.
+  // A lane may enter switched off, but never comes round so. A first turn of its own keeps that from the
+  // rest.
   bool shouldPeel() const {
     const ir::Block& header = f_[region_.loop.header];
     const auto entersUnknown = [&](Value phi) {
-      return f_[phi].type == ir::Type::Bool && f_[f_[phi].args[header.positionOf(region_.entry)]].op != Op::Const;
+      return f_[phi].type == ir::Type::Bool &&
+             f_[f_[phi].args[header.positionOf(region_.entry)]].op != Op::Const;
     };
     size_t size = 0;
     for (const BlockId block : region_.loop.blocks) size += f_[block].body.size();
@@ -160,7 +162,8 @@ void Knowledge::learn(Value value, bool truth) {
   if (isOwnMask(node)) return learn(node.args[0], truth);
   if (node.op == Op::Not) return learn(node.args[0], !truth);
   if (node.op == Op::Select) {
-    if (const std::optional<bool> condition = truthOf(node.args[0])) learn(node.args[*condition ? 1 : 2], truth);
+    if (const std::optional<bool> condition = truthOf(node.args[0]))
+      learn(node.args[*condition ? 1 : 2], truth);
     return;
   }
   if (node.op != Op::And && node.op != Op::Or && node.op != Op::Xor) return;
@@ -180,14 +183,16 @@ void Knowledge::follow(BlockId from, BlockId to) {
   std::map<Value, bool> phis;
   for (const Value phi : block.phis) {
     if ((*f_)[phi].type != ir::Type::Bool) continue;
-    if (const std::optional<bool> truth = truthOf((*f_)[phi].args[block.positionOf(from)])) phis[phi] = *truth;
+    if (const std::optional<bool> truth = truthOf((*f_)[phi].args[block.positionOf(from)]))
+      phis[phi] = *truth;
   }
   std::erase_if(truths_, [&](const auto& entry) { return (*f_)[entry.first].block == to; });
   truths_.merge(phis);
 }
 
 bool Knowledge::keepOnlyWhatHoldsIn(const Knowledge& other) {
-  return std::erase_if(truths_, [&](const auto& entry) { return other.truthOf(entry.first) != entry.second; }) != 0;
+  return std::erase_if(truths_,
+                       [&](const auto& entry) { return other.truthOf(entry.first) != entry.second; }) != 0;
 }
 
 std::vector<Step> findPaths(const ir::Function& function, const Region& region) {

@@ -50,7 +50,8 @@ Operand Place::genericAddress(uint32_t offset) {
 
 Operand Place::isMultipleOf(uint32_t alignment, uint32_t offset) {
   const bool isWide = values_.function[node_.args[0]].type == Type::B64;
-  const Operand low = w_.b32("and.b32", {isWide ? w_.unpack(address())[0] : address(), number(alignment - 1)});
+  const Operand low =
+      w_.b32("and.b32", {isWide ? w_.unpack(address())[0] : address(), number(alignment - 1)});
   return w_.test("setp.eq.b32", {low, number(-(access_.offset + offset) % alignment)});
 }
 
@@ -79,8 +80,8 @@ void Place::askPermission() {
   const Operand calls = kernel.traits().hasCalls ? w_.b64("cvta.local.u64", {kCallStack}) : "0";
   const Operand permitted = w_.b32("mov.b32", {"0"});
   w_.callIf(mask_, permitted, kPermitFunction,
-            {kernel.parameterAddress(), number(kernel.parameterBytes()), flatAddress(extent_.first), number(needed),
-             number(kernel.privateBytes()), number(site), number(half_), calls});
+            {kernel.parameterAddress(), number(kernel.parameterBytes()), flatAddress(extent_.first),
+             number(needed), number(kernel.privateBytes()), number(site), number(half_), calls});
   mask_ = w_.test("setp.ne.b32", {permitted, "0"});
 }
 
@@ -103,7 +104,8 @@ void Place::inLocal(bool isAligned) {
   } else if (!isInside && !options.checked) {
     const Operand size = w_.b32("mov.u32", {"%dynamic_smem_size"});
     const Operand last = plus(size, Type::B32, -int64_t{extent_.end - extent_.first});
-    mask_ = w_.both(mask_, w_.test("setp.le.u32", {plus(address(), Type::B32, offset_ + extent_.first), last}));
+    mask_ =
+        w_.both(mask_, w_.test("setp.le.u32", {plus(address(), Type::B32, offset_ + extent_.first), last}));
   }
 }
 
@@ -141,15 +143,17 @@ void Place::inFlat() {
   const Operand start = w_.b64("cvt.u64.u32", {plus(low, Type::B32, offset_ + extent_.first)});
   if (!kernel.options().checked) {
     const Operand end = plus(start, Type::B64, extent_.end - extent_.first);
-    const Operand overflows = w_.test("setp.gt.and.u64", {end, number(kernel.privateBytes()), isFlatPrivate_});
+    const Operand overflows =
+        w_.test("setp.gt.and.u64", {end, number(kernel.privateBytes()), isFlatPrivate_});
     kernel.stopIf(w_.both(mask_, overflows), {StopSite::Kind::PrivateMemory, node_.pc, {}}, start);
     const Operand size = w_.b64("cvt.u64.u32", {w_.b32("mov.u32", {"%dynamic_smem_size"})});
     mask_ = w_.both(mask_, w_.negate(w_.test("setp.gt.and.u64", {end, size, isLocal})));
   }
   const Operand window = w_.b64("selp.b64", {w_.b64("cvta.shared.u64", {kLocalMemory}),
                                              w_.b64("cvta.local.u64", {kernel.privateBase(half_)}), isLocal});
-  base_ = w_.b64("selp.b64", {w_.b64("add.s64", {window, start}), plus(address(), Type::B64, offset_ + extent_.first),
-                              w_.test("or.pred", {isLocal, isFlatPrivate_})});
+  base_ = w_.b64("selp.b64",
+                 {w_.b64("add.s64", {window, start}), plus(address(), Type::B64, offset_ + extent_.first),
+                  w_.test("or.pred", {isLocal, isFlatPrivate_})});
   offset_ = -int64_t{extent_.first};
 }
 

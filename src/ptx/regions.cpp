@@ -41,7 +41,8 @@ class RegionFinder {
       case Op::Yield: return static_cast<ir::Pause>(node.imm) == ir::Pause::Turn;
       case Op::Fence: return static_cast<ir::FenceKind>(node.imm) >= ir::FenceKind::Drain;
       case Op::AnyActive:
-        return std::ranges::all_of(users_[index(value)], [&](Value user) { return f_[user].op == Op::Branch; });
+        return std::ranges::all_of(users_[index(value)],
+                                   [&](Value user) { return f_[user].op == Op::Branch; });
       case Op::Load: return (node.access().flags & ir::kCoherent) == 0;
       case Op::Store: return node.access().space == ir::Space::Private;
       case Op::Shuffle:
@@ -51,8 +52,9 @@ class RegionFinder {
   }
 
   bool leavesUniformResult(Value value, const ir::Loop& loop) const {
-    return !f_[value].varying &&
-           std::ranges::any_of(users_[index(value)], [&](Value user) { return !loop.contains(f_[user].block); });
+    return !f_[value].varying && std::ranges::any_of(users_[index(value)], [&](Value user) {
+      return !loop.contains(f_[user].block);
+    });
   }
 
   bool findEnds(Region& region) const {
@@ -81,7 +83,8 @@ std::vector<Region> findRegions(const ir::Function& function) {
   for (const ir::Loop& loop : flow.loops()) {
     const auto holdsIt = [&](const Region& outer) { return outer.loop.contains(loop.header); };
     Region region{loop};
-    if (std::ranges::none_of(regions, holdsIt) && finder.isRegion(region)) regions.push_back(std::move(region));
+    if (std::ranges::none_of(regions, holdsIt) && finder.isRegion(region))
+      regions.push_back(std::move(region));
   }
   return regions;
 }

@@ -28,7 +28,8 @@ std::string describe(const Shape& shape) {
 bool Translation::serves(std::span<const std::byte> arguments) const {
   return std::ranges::all_of(alignedWords, [&](const AlignedWord& word) {
     // Alignments are small, so the lowest byte decides. Padding is zero.
-    return word.offset >= arguments.size() || static_cast<uint32_t>(arguments[word.offset]) % word.alignment == 0;
+    return word.offset >= arguments.size() ||
+           static_cast<uint32_t>(arguments[word.offset]) % word.alignment == 0;
   });
 }
 

@@ -77,7 +77,8 @@ class Transfer {
     for (uint32_t offset = first_, bytes = 0; offset < end_; offset += bytes) {
       bytes = unit_;
       if (words_[offset / kWord].empty()) continue;
-      while (bytes < kWidestAccess && offset + 2 * bytes <= end_ && alignment.allows(offset, 2 * bytes)) bytes *= 2;
+      while (bytes < kWidestAccess && offset + 2 * bytes <= end_ && alignment.allows(offset, 2 * bytes))
+        bytes *= 2;
       widest_ = std::max(widest_, bytes);
       piece(place, mask, offset, bytes);
     }
@@ -150,14 +151,16 @@ void writeLoad(Values& values, Value load, std::span<const Value> parts, bool ma
     std::vector<Operand> words((bytes + kWord - 1) / kWord);
     for (const Value part : parts) {
       for (uint32_t at = f[part].imm; at < f[part].imm + ir::bitWidth(f[part].type) / 8; at += kWord) {
-        words[at / kWord] = inParameter ? parameterWord(values.kernel, *inParameter + at, std::min(bytes, kWord))
-                                        : writer.fresh(Type::B32);
+        words[at / kWord] = inParameter
+                                ? parameterWord(values.kernel, *inParameter + at, std::min(bytes, kWord))
+                                : writer.fresh(Type::B32);
       }
     }
     if (!inParameter) Transfer(values, load, words, mayPoll).write(half);
     for (const Value part : parts) {
       const size_t first = f[part].imm / kWord;
-      const Operand whole = f[part].type == Type::B64 ? writer.pack(words[first], words[first + 1]) : words[first];
+      const Operand whole =
+          f[part].type == Type::B64 ? writer.pack(words[first], words[first + 1]) : words[first];
       writer.move(f[part].type, values.home(part, half), whole);
     }
   }

@@ -30,8 +30,11 @@ Shape shapeOf(std::array<uint32_t, 3> gridSize, std::array<uint32_t, 3> groupSiz
 // Different for different shapes, for the keys of a cache.
 std::string describe(const Shape& shape);
 
-// The dynamic shared memory to launch with. It ends on a whole access, so that stray loads can be kept inside.
-constexpr uint32_t sharedBytesFor(uint32_t localBytes) { return localBytes == 0 ? 16 : (localBytes + 15) / 16 * 16; }
+// The dynamic shared memory to launch with. It ends on a whole access, so that stray loads can be kept
+// inside.
+constexpr uint32_t sharedBytesFor(uint32_t localBytes) {
+  return localBytes == 0 ? 16 : (localBytes + 15) / 16 * 16;
+}
 
 struct Options {
   std::string entryName = "kernel";  // a PTX identifier

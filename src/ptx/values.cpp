@@ -12,7 +12,11 @@ using ir::Type;
 using ir::Value;
 
 Values::Values(Kernel& kernel, const ir::Function& function, const Facts& facts)
-    : kernel(kernel), writer(kernel.writer()), function(function), facts(facts), homes_(function.nodes.size()) {}
+    : kernel(kernel),
+      writer(kernel.writer()),
+      function(function),
+      facts(facts),
+      homes_(function.nodes.size()) {}
 
 std::span<const uint32_t> Values::halvesOf(Value value) const {
   static constexpr std::array<uint32_t, 2> kHalves{0, 1};

@@ -44,8 +44,8 @@ class Values {
 
 // arithmetic.cpp: any operation for which ir::isLaneWise holds.
 void writeArithmetic(Values& values, ir::Value value, uint32_t half);
-// transfers.cpp: a Load fills the homes of its Parts. In a loop that may be waiting, `mayPoll` keeps the driver
-// from reading only once.
+// transfers.cpp: a Load fills the homes of its Parts. In a loop that may be waiting, `mayPoll` keeps the
+// driver from reading only once.
 void writeLoad(Values& values, ir::Value load, std::span<const ir::Value> parts, bool mayPoll);
 void writeStore(Values& values, ir::Value store);
 // atomics.cpp
