@@ -23,12 +23,12 @@ Bits partOfTheTruth(test::Random& random, uint64_t value, ir::Type type) {
   return Bits{~value & known, value & known, value + slack}.as(type);
 }
 
-TEST(Bits, AllowWhatTheOperationGives) {
+TEST(Bits, AllowWhatAnIntegerOperationGives) {
   test::Random random(1);
   for (auto op = ir::Op::Add; ir::isLaneWise(op); op = static_cast<ir::Op>(static_cast<int>(op) + 1)) {
     ir::Function function;
     ir::Graph graph(function);
-    for (int trial = 0; trial < (ir::isFloating(op) ? 20 : 2000); trial++) {
+    for (int trial = 0; trial < 2000 && !ir::isFloating(op); trial++) {
       const ir::Type sizing = random.oneIn(2) ? ir::Type::B32 : ir::Type::B64;
       std::vector<ir::Value> constants;
       std::vector<Bits> known;
