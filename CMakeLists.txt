@@ -4,7 +4,7 @@ project(wavetank VERSION 0.1.0 LANGUAGES C CXX)
 include(cmake/Settings.cmake)
 
 # In dependency order: a layer may link only to those before it.
-foreach(layer support isa ir lift ptx engine compiler report clc check runtime api cli)
+foreach(layer support isa ir lift ptx cuda engine compiler report clc check runtime api cli)
   if(EXISTS "${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt")
     add_subdirectory(src/${layer})
   endif()

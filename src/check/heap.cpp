@@ -90,6 +90,20 @@ BlockRef remainsOf(const Block& block) {
   return remains;
 }
 
+void addFineRanges(const Block& block, std::vector<std::pair<uintptr_t, uintptr_t>>& ranges) {
+  if (block.isFreed) return;
+  uintptr_t reached = block.base;
+  const auto addUpTo = [&](uintptr_t end) {
+    if (!block.isPool && reached < end) ranges.emplace_back(reached, end);
+  };
+  for (const auto& [start, piece] : block.pieces) {
+    addUpTo(start);
+    addFineRanges(*piece.block, ranges);
+    reached = piece.end;
+  }
+  addUpTo(block.base + block.size);
+}
+
 }  // namespace
 
 std::string Block::describe() const {
@@ -234,6 +248,18 @@ std::vector<BlockRef> Heap::liveBlocks() const {
   for (const auto& [start, span] : spans_)
     if (!span.block->isFreed) blocks.push_back(span.block);
   return blocks;
+}
+
+std::vector<std::pair<uintptr_t, uintptr_t>> Heap::fineRanges() const {
+  const std::shared_lock lock(mutex_);
+  std::vector<std::pair<uintptr_t, uintptr_t>> ranges;
+  for (const auto& [start, span] : spans_) addFineRanges(*span.block, ranges);
+  return ranges;
+}
+
+uint64_t Heap::generation() const {
+  const std::shared_lock lock(mutex_);
+  return lastId_ + version_;
 }
 
 }  // namespace wavetank::check

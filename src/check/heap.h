@@ -103,6 +103,11 @@ class Heap {
   uintptr_t nextEdge(uintptr_t address) const;
   std::vector<BlockRef> liveBlocks() const;  // without their pieces
 
+  // Where an access is Fine if it stays in one range, in ascending order.
+  std::vector<std::pair<uintptr_t, uintptr_t>> fineRanges() const;
+  // Changes whenever those do.
+  uint64_t generation() const;
+
  private:
   Spans& spansAround(const Block& block) { return block.parent ? block.parent->pieces : spans_; }
   size_t reachAt(uintptr_t address, const Block& block) const;

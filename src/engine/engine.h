@@ -53,6 +53,7 @@ struct Fault {
     PrivateMemory,  // went outside its private memory, as on a stack overflow
     Abort,          // ir::Trap::Kind::Abort
     Unsupported,    // ir::Trap::Kind::Unsupported
+    MisalignedAtomic,  // at `address`; only a card minds
   };
   Kind kind = Kind::Memory;
   std::optional<uint64_t> pc;       // an offset into the image

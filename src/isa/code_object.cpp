@@ -219,12 +219,12 @@ Bytes CodeObject::codeAt(uint64_t address) const { return contents_->bytesAt(add
 
 uint64_t CodeObject::imageSize() const { return contents_->imageSize(); }
 
-void CodeObject::load(std::span<std::byte> image) const {
+void CodeObject::load(std::span<std::byte> image, std::optional<uint64_t> base) const {
   require(image.size() >= imageSize(), "the image is too small for its code object");
   for (const Elf64_Phdr& segment : contents_->loadable) {
     std::ranges::copy(contents_->elf.contents(segment), image.data() + segment.p_vaddr);
   }
-  relocate(contents_->elf, image.first(imageSize()));
+  relocate(contents_->elf, image.first(imageSize()), base.value_or(reinterpret_cast<uint64_t>(image.data())));
 }
 
 Bytes CodeObject::file() const { return contents_->elf.bytes(); }

@@ -31,8 +31,7 @@ uint64_t symbolValue(const ElfFile& elf, const Elf64_Shdr& table, uint64_t index
 }
 
 void apply(const ElfFile& elf, const Elf64_Shdr& section, const Elf64_Rela& relocation,
-           std::span<std::byte> image) {
-  const auto base = reinterpret_cast<uint64_t>(image.data());
+           std::span<std::byte> image, uint64_t base) {
   const uint64_t place = base + relocation.r_offset;
   const auto target = [&] {
     return symbolValue(elf, elf.linkedSection(section), ELF64_R_SYM(relocation.r_info), base) +
@@ -59,7 +58,7 @@ void apply(const ElfFile& elf, const Elf64_Shdr& section, const Elf64_Rela& relo
 
 }  // namespace
 
-void relocate(const ElfFile& elf, std::span<std::byte> image) {
+void relocate(const ElfFile& elf, std::span<std::byte> image, uint64_t base) {
   for (const Elf64_Shdr& section : elf.sections()) {
     if ((section.sh_flags & SHF_ALLOC) == 0) continue;
     if (section.sh_type == SHT_REL || section.sh_type == SHT_RELR) {
@@ -67,7 +66,7 @@ void relocate(const ElfFile& elf, std::span<std::byte> image) {
     }
     if (section.sh_type != SHT_RELA) continue;
     for (const Elf64_Rela& relocation : elf.entries<Elf64_Rela>(section))
-      apply(elf, section, relocation, image);
+      apply(elf, section, relocation, image, base);
   }
 }
 

@@ -11,7 +11,7 @@ namespace wavetank::isa {
 // The offsets into the image that its 64-bit pointers lead to.
 std::vector<uint64_t> pointerTargets(const ElfFile& elf);
 
-// `image` holds the file's segments, at the address where they will run.
-void relocate(const ElfFile& elf, std::span<std::byte> image);
+// `image` holds the file's segments, which will run at `base`.
+void relocate(const ElfFile& elf, std::span<std::byte> image, uint64_t base);
 
 }  // namespace wavetank::isa

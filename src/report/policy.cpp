@@ -30,8 +30,15 @@ KindSet parseChecks(std::string_view list) {
 
 }  // namespace
 
+KindSet unseenKinds(EngineChoice engine) {
+  if (engine != EngineChoice::Nvidia) return {};
+  return only(Kind::UninitializedRead) | only(Kind::StreamRace) | only(Kind::HostRace) | only(Kind::LdsRace) |
+         only(Kind::GlobalRace) | only(Kind::BarrierDivergence) | only(Kind::ImplicitSync);
+}
+
 KindSet wantedKinds(const Options& options) {
-  KindSet possible = options.check ? ~KindSet() : only(Kind::Unsupported) | only(Kind::CompilerCrash);
+  KindSet possible =
+      options.check ? ~unseenKinds(options.engine) : only(Kind::Unsupported) | only(Kind::CompilerCrash);
   if (!options.pedantic) possible &= ~only(Kind::ImplicitSync);
   try {
     return possible & parseChecks(options.checks);

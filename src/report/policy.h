@@ -10,6 +10,9 @@ namespace wavetank::report {
 
 using KindSet = std::bitset<kKindCount>;
 
+// Those that the engine cannot look for at all.
+KindSet unseenKinds(EngineChoice engine);
+
 // Throws Error for a bad --checks.
 KindSet wantedKinds(const Options& options);
 

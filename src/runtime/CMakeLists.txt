@@ -3,7 +3,9 @@ wavetank_layer(runtime
           host_memory.cpp hostcall.cpp image_blocks.cpp kernel.cpp memory.cpp memory_checks.cpp module.cpp printf_format.cpp queue.cpp runtime.cpp
           shutdown.cpp stats.cpp transfer.cpp workers.cpp
           host_wait.cpp ordering.cpp printf_buffer.cpp progress.cpp scheduler.cpp
-  USES wavetank_check wavetank_engine wavetank_lift wavetank_ir wavetank_isa wavetank_support)
+          cpu_backend.cpp launch_abi.cpp pages.cpp storage.cpp
+          card/card_backend.cpp
+  USES wavetank_cuda wavetank_ptx wavetank_check wavetank_engine wavetank_lift wavetank_ir wavetank_isa wavetank_support)
 
 # libwavetank.so, the one copy of the core that the API libraries in a process share. It is never unloaded,
 # because its threads outlive any `dlclose`.

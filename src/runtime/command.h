@@ -81,9 +81,18 @@ struct FillCommand {
   uint32_t patternBytes = 1;  // 1, 2 or 4, and it divides the width
 };
 
+// When a marker's turn came, by the backend's clock.
+struct Timestamp {
+  std::chrono::steady_clock::time_point time;
+  std::shared_ptr<void> event;  // a card's
+};
+
+// Both markers have been reached.
+WAVETANK_EXPORT float millisecondsBetween(const Timestamp& start, const Timestamp& end);
+
 // Does nothing but wait its turn, and note when that came.
 struct MarkerCommand {
-  std::shared_ptr<std::chrono::steady_clock::time_point> time;  // may be null
+  std::shared_ptr<Timestamp> time;  // may be null
 };
 
 struct HostCommand {
@@ -138,6 +147,8 @@ struct Command {
   std::shared_ptr<Timing>
       timing{};  // may be null; commands that share one give their first start and last end
   std::vector<std::shared_ptr<const void>> uses{};  // kept alive until it has run
+  // Something may wait for it after later commands have joined its queue. Every marker counts as such.
+  bool isLandmark = false;
 };
 
 }  // namespace wavetank::runtime

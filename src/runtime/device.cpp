@@ -2,6 +2,7 @@
 
 #include "runtime/hostcall.h"
 #include "runtime/queue.h"
+#include "runtime/runtime.h"
 #include "support/error.h"
 
 namespace wavetank::runtime {
@@ -20,16 +21,23 @@ std::shared_ptr<Queue> Device::createQueue() {
   auto queue = std::make_shared<Queue>(*this);
   const std::lock_guard lock(mutex_);
   if (queues_.size() == queues_.capacity()) {
+    dropAbandonedQueues();
     std::erase_if(queues_, [](const auto& known) { return known.expired(); });
     queues_.reserve(2 * queues_.size());
   }
   queues_.push_back(queue);
+  if (queue->isPipelined()) pipelined_.push_back(queue);
   return queue;
+}
+
+void Device::dropAbandonedQueues() {
+  std::erase_if(pipelined_, [](const auto& queue) { return queue.use_count() == 1 && queue->isIdle(); });
 }
 
 std::vector<Point> Device::unfinishedWork() {
   std::vector<Point> points;
   const std::lock_guard lock(mutex_);
+  dropAbandonedQueues();
   std::erase_if(queues_, [&](const auto& known) {
     const std::shared_ptr<Queue> queue = known.lock();
     if (queue && !queue->isIdle()) points.push_back(queue->end());
@@ -41,14 +49,18 @@ std::vector<Point> Device::unfinishedWork() {
 void Device::synchronize() { waitForAll(unfinishedWork()); }
 
 uintptr_t Device::heap() {
-  const std::lock_guard lock(mutex_);
-  if (!heap_) heap_ = memory_.allocateUnlisted(kHeapBytes);
-  if (!heap_) throw Error("no memory is left for the device heap");
+  std::call_once(heapMade_, [this] {
+    heap_ = memory_.allocateUnlisted(kHeapBytes);
+    if (!heap_) throw Error("no memory is left for the device heap");
+    memory_.storage().initialize({heap_->base, kHeapBytes}, [](std::span<std::byte> /*zeros*/) {});
+  });
   return heap_->base;
 }
 
 Hostcalls& Device::hostcalls() {
-  std::call_once(hostcallsMade_, [this] { hostcalls_ = std::make_unique<Hostcalls>(memory_, index_); });
+  std::call_once(hostcallsMade_, [this] {
+    hostcalls_ = std::make_unique<Hostcalls>(memory_, index_, Runtime::get().backend().traits().residentWaves);
+  });
   return *hostcalls_;
 }
 

@@ -40,6 +40,8 @@ class WAVETANK_EXPORT Device {
   Hostcalls& hostcalls();
 
  private:
+  void dropAbandonedQueues();
+
   const uint32_t index_;
   const GpuModel& model_;
   Memory& memory_;
@@ -47,8 +49,10 @@ class WAVETANK_EXPORT Device {
 
   std::mutex mutex_;
   std::vector<std::weak_ptr<Queue>> queues_;
-  AllocationRef heap_;
+  std::vector<std::shared_ptr<Queue>> pipelined_;
 
+  std::once_flag heapMade_;
+  AllocationRef heap_;
   std::once_flag hostcallsMade_;
   std::unique_ptr<Hostcalls> hostcalls_;
 };

@@ -1,7 +1,6 @@
 #include "runtime/execute.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cfenv>
 #include <thread>
 
@@ -16,17 +15,15 @@
 namespace wavetank::runtime {
 namespace {
 
-template <class Integer>
-std::atomic_ref<Integer> atomicAt(const Word& word) {
-  return std::atomic_ref(
-      *reinterpret_cast<Integer*>(pointerTo(Runtime::get().memory().unprotected(word.address))));
+Storage& storageOf(const Word& word) {
+  return word.allocation->kind == MemoryKind::Device ? Runtime::get().memory().storage() : Storage::ofProcess();
 }
 
-uint64_t valueOf(const Word& word) {
-  return word.bytes == 4 ? atomicAt<uint32_t>(word) : atomicAt<uint64_t>(word).load();
-}
+AddressRange bytesOf(const Word& word) { return {Runtime::get().memory().unprotected(word.address), word.bytes}; }
 
-struct Executor {
+uint64_t valueOf(const Word& word) { return storageOf(word).loadWord(bytesOf(word)); }
+
+struct OnHost {
   Device& device;
   uint64_t number;
   report::TraceRef trace;
@@ -45,7 +42,7 @@ struct Executor {
   void operator()(const ReleaseCommand& /*release*/) const {}
 
   void operator()(const MarkerCommand& marker) const {
-    if (marker.time) *marker.time = std::chrono::steady_clock::now();
+    if (marker.time) marker.time->time = std::chrono::steady_clock::now();
   }
 
   void operator()(const HostCommand& host) const {
@@ -54,11 +51,7 @@ struct Executor {
   }
 
   void operator()(const WriteValueCommand& write) const {
-    if (write.word.bytes == 4) {
-      atomicAt<uint32_t>(write.word) = static_cast<uint32_t>(write.value);
-    } else {
-      atomicAt<uint64_t>(write.word) = write.value;
-    }
+    storageOf(write.word).storeWord(bytesOf(write.word), write.value);
   }
 
   void operator()(const WaitValueCommand& wait) const { awaitValue(wait, false); }
@@ -93,9 +86,9 @@ std::optional<uint64_t> awaitValue(const WaitValueCommand& wait, bool mayGiveUp)
   return found;
 }
 
-check::Footprint execute(const Command& command, Device& device, uint64_t number) {
+check::Footprint executeOnHost(const Command& command, Device& device, uint64_t number) {
   check::Footprint footprint;
-  std::visit(Executor{device, number, command.trace, footprint}, command.action);
+  std::visit(OnHost{device, number, command.trace, footprint}, command.action);
   return footprint;
 }
 

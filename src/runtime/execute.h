@@ -12,7 +12,7 @@ namespace wavetank::runtime {
 class Device;
 
 // `number` is the command's place in its queue. Under `check`, returns what a kernel touched.
-check::Footprint execute(const Command& command, Device& device, uint64_t number);
+check::Footprint executeOnHost(const Command& command, Device& device, uint64_t number);
 
 bool satisfies(const WaitValueCommand& wait, uint64_t value);
 bool isSatisfied(const WaitValueCommand& wait);

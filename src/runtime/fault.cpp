@@ -38,6 +38,8 @@ std::string whatHappened(const engine::Fault& fault, const engine::Launch& launc
       if (fault.message.starts_with("s_trap"))
         return fmt::format("aborted ({}), as after a failed assert", fault.message);
       return "ran outside its code, as through a bad function pointer or an overwritten return address";
+    case Kind::MisalignedAtomic:
+      return fmt::format("made an atomic access at the misaligned address {:#x}", fault.address.value_or(0));
     case Kind::Unsupported: break;
   }
   return fmt::format("reached code that wavetank cannot run: {}", fault.message);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstdio>
@@ -17,7 +18,7 @@ namespace wavetank::runtime {
 namespace {
 
 // Waves never check for an empty free stack, so there are packets for a whole GPU of them, twice over.
-constexpr uint64_t kPackets = 8192;
+constexpr uint64_t kLeastPackets = 8192;
 
 constexpr uint32_t kPrintfService = 2;
 constexpr uint32_t kMemoryService = 3;
@@ -50,41 +51,54 @@ struct Buffer {
 
   uint64_t mailbox;
   Signal doorbell;
-  std::array<PacketHeader, kPackets> headers;
-  alignas(64) std::array<Payload, kPackets> payloads;
+  // The headers follow, and then the payloads.
 };
 
 // The pages start as zeros, and most are never touched.
 Buffer& bufferIn(const Allocation& pages) { return *reinterpret_cast<Buffer*>(pointerTo(pages.base)); }
 
-}  // namespace
+PacketHeader* headersOf(Buffer& buffer) { return reinterpret_cast<PacketHeader*>(&buffer + 1); }
 
-Hostcalls::Hostcalls(Memory& memory, uint32_t device)
-    : memory_(memory), device_(device), pages_(memory.allocateUnlisted(sizeof(Buffer))) {
-  if (!pages_) throw Error("no memory is left for the buffer of device printf");
-  Buffer& buffer = bufferIn(*pages_);
-  buffer.headersAddress = buffer.headers.data();
-  buffer.payloadsAddress = buffer.payloads.data();
-  buffer.doorbellAddress = &buffer.doorbell;
-  buffer.indexMask = kPackets - 1;
-  buffer.doorbell = {.kind = 1, .value = 0, .mailbox = &buffer.mailbox, .eventId = 1};
-  buffer.freeStack = kPackets;  // packet 0, with a tag of 1
-  for (uint64_t index = 0; index + 1 < kPackets; ++index) buffer.headers[index].next = index + 1;
+Payload* payloadsOf(Buffer& buffer, uint64_t packets) {
+  return reinterpret_cast<Payload*>(headersOf(buffer) + packets);
 }
 
-void Hostcalls::serve() {
+}  // namespace
+
+Hostcalls::Hostcalls(Memory& memory, uint32_t device, uint32_t residentWaves)
+    : memory_(memory),
+      device_(device),
+      packets_(std::max(kLeastPackets, std::bit_ceil(uint64_t{residentWaves} + 1))),
+      pages_(memory.allocateUnlisted(sizeof(Buffer) + packets_ * (sizeof(PacketHeader) + sizeof(Payload)),
+                                     Memory::Use::HostBuffer)) {
+  if (!pages_) throw Error("no memory is left for the buffer of device printf");
+  Buffer& buffer = bufferIn(*pages_);
+  buffer.headersAddress = headersOf(buffer);
+  buffer.payloadsAddress = payloadsOf(buffer, packets_);
+  buffer.doorbellAddress = &buffer.doorbell;
+  buffer.indexMask = packets_ - 1;
+  buffer.doorbell = {.kind = 1, .value = 0, .mailbox = &buffer.mailbox, .eventId = 1};
+  buffer.freeStack = packets_;  // packet 0, with a tag of 1
+  for (uint64_t index = 0; index + 1 < packets_; ++index) headersOf(buffer)[index].next = index + 1;
+}
+
+// A wave raises a packet's tag when it frees it, so the last top cannot be mistaken for a later use of the
+// same packet. Those above it are all unanswered, so their links still hold.
+bool Hostcalls::serve() {
   Buffer& buffer = bufferIn(*pages_);
   const std::lock_guard lock(mutex_);
-  for (uint64_t packet = buffer.readyStack.exchange(0); packet != 0;) {
-    PacketHeader& header = buffer.headers[packet % kPackets];
-    Payload& payload = buffer.payloads[packet % kPackets];
+  const uint64_t answered = std::exchange(lastTop_, buffer.readyStack.load());
+  for (uint64_t packet = lastTop_; packet != answered;) {
+    PacketHeader& header = headersOf(buffer)[packet & (packets_ - 1)];
+    Payload& payload = payloadsOf(buffer, packets_)[packet & (packets_ - 1)];
     for (uint64_t lanes = header.activeLanes; lanes != 0; lanes &= lanes - 1)
       serveLane(header.service, payload[std::countr_zero(lanes)]);
+    // What a kernel printed must be seen even if it then hangs or faults.
+    if (std::exchange(printed_, false)) std::fflush(stdout);
     packet = header.next;  // the wave owns the header again after the next line
-    header.control &= ~1U;
+    header.control.store(header.control.load() & ~1U, std::memory_order_release);
   }
-  // What a kernel printed must be seen even if it then hangs.
-  if (std::exchange(printed_, false)) std::fflush(stdout);
+  return lastTop_ != answered;
 }
 
 void Hostcalls::serveLane(uint32_t service, Slot& slot) {

@@ -72,6 +72,13 @@ class WAVETANK_EXPORT Kernel {
   // Hands it to the engine on the first call.
   engine::Kernel& executable();
 
+  // What a backend without such an engine keeps with the kernel. The first call makes it.
+  template <class Kept>
+  Kept& kept() {
+    std::call_once(keptMade_, [this] { kept_ = std::make_shared<Kept>(); });
+    return *static_cast<Kept*>(kept_.get());
+  }
+
  private:
   Module& module_;
   const isa::Kernel& info_;
@@ -86,6 +93,8 @@ class WAVETANK_EXPORT Kernel {
   mutable std::string displayName_;
   std::once_flag loaded_;
   std::unique_ptr<engine::Kernel> executable_;
+  std::once_flag keptMade_;
+  std::shared_ptr<void> kept_;
 };
 
 }  // namespace wavetank::runtime

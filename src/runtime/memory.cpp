@@ -19,19 +19,12 @@ constexpr size_t kFreedRemembered = 65536;
 constexpr size_t kRoomyAllocations = 16384;
 void leaveGap(Arena& arena, size_t nextSize) {
   constexpr size_t kGap = Arena::kLargeBlock / 2;
-  if (nextSize >= Arena::kLargeBlock) return;
+  if (nextSize >= arena.largeBlock()) return;
   if (const uintptr_t gap = arena.allocate(kGap, Memory::kAlignment); gap != 0) arena.release(gap, kGap);
 }
 
 // Registered memory has no red zone. This much of the pageable memory round it counts as one.
 constexpr size_t kRegisteredMargin = 256;
-
-// A slab and its gap are two mappings. Device memory may take a quarter of the system's limit, and host
-// memory a sixteenth, or twice that with its alias.
-Arena::Settings deviceArenaSettings() { return {.maxSlabs = maxMappings() / 8}; }
-Arena::Settings hostArenaSettings(bool aliased) {
-  return {.maxSlabs = maxMappings() / 32, .aliased = aliased};
-}
 
 uint64_t distanceTo(const Allocation& allocation, uintptr_t address) {
   if (allocation.contains(address)) return 0;
@@ -80,9 +73,12 @@ Memory::Memory(Settings settings)
     : deviceBytes_(settings.deviceBytes),
       checked_(settings.check),
       xnack_(settings.xnack),
-      deviceArena_(deviceArenaSettings()),
-      hostArena_(hostArenaSettings(settings.aliasHostMemory)),
+      storage_(settings.storage ? *settings.storage : Storage::ofProcess()),
+      deviceArena_(storage_.deviceArena()),
+      hostArena_(storage_.hostArena(settings.aliasHostMemory)),
       usedBytes_(settings.devices) {
+  if (const std::optional<Arena::Settings> internal = storage_.internalArena())
+    internalArena_ = std::make_unique<Arena>(*internal);
   if (!checked_) return;
   for (const Arena* arena : {&deviceArena_, &hostArena_})
     check::Heap::get().addTerritory(arena->base(), arena->size());
@@ -117,10 +113,17 @@ void Memory::retire(const Allocation& allocation) const {
   check::Heap::get().retire(*allocation.block, nullptr);
 }
 
+Arena& Memory::arenaFor(MemoryKind kind, Owner owner) {
+  if (kind != MemoryKind::Device) return hostArena_;
+  const bool isInternal = owner == Owner::Kernel || owner == Owner::Runtime;
+  return isInternal && internalArena_ ? *internalArena_ : deviceArena_;
+}
+
 AllocationRef Memory::own(Arena& arena, Allocation allocation) {
-  return {new Allocation(std::move(allocation)), [&arena](const Allocation* dead) {
+  return {new Allocation(std::move(allocation)), [this, &arena](const Allocation* dead) {
             if (dead->block) check::Heap::get().retire(*dead->block, nullptr);
             arena.release(dead->base, dead->size);
+            lingeringBytes_ -= charge(*dead);
             delete dead;
           }};
 }
@@ -138,14 +141,22 @@ AllocationRef Memory::allocate(Allocation wanted, size_t alignment) {
     return nullptr;
 
   const report::TraceRef caller = callerOf(wanted);
-  const std::lock_guard lock(mutex_);
+  Arena& arena = arenaFor(wanted.kind, wanted.owner);
+  std::unique_lock lock(mutex_);
   uint64_t& used = usedBytes_.at(wanted.device);
-  if (charge(wanted) > deviceBytes_ - used) return nullptr;
-  wanted.id = ++lastId_;
-  Arena& arena = wanted.kind == MemoryKind::Device ? deviceArena_ : hostArena_;
+  const auto fits = [&] { return charge(wanted) <= deviceBytes_ - used; };
+  if (!fits()) return nullptr;
   if (checked_ && live_.size() < kRoomyAllocations) leaveGap(arena, wanted.size);
-  wanted.base = arena.allocate(wanted.size, std::max(alignment, kAlignment));
+  alignment = std::max(alignment, kAlignment);
+  wanted.base = arena.allocate(wanted.size, alignment);
+  if (wanted.base == 0 && &arena == &deviceArena_ && wanted.owner == Owner::Program) {
+    lock.unlock();
+    const bool isWorthRetrying = storage_.reclaim(lingeringBytes_ != 0);
+    lock.lock();
+    if (isWorthRetrying && fits()) wanted.base = arena.allocate(wanted.size, alignment);
+  }
   if (wanted.base == 0) return nullptr;
+  wanted.id = ++lastId_;
   record(wanted, caller);
   AllocationRef allocation = own(arena, std::move(wanted));
   used += charge(*allocation);
@@ -154,10 +165,13 @@ AllocationRef Memory::allocate(Allocation wanted, size_t alignment) {
 }
 
 AllocationRef Memory::allocateUnlisted(size_t size, Use use) {
-  Allocation pages{.base = deviceArena_.allocate(size, kPageSize), .size = size, .owner = Owner::Runtime};
+  Arena& arena = use == Use::Image                          ? deviceArena_
+                 : use == Use::HostBuffer && internalArena_ ? hostArena_
+                                                            : arenaFor(MemoryKind::Device, Owner::Runtime);
+  Allocation pages{.base = arena.allocate(size, kPageSize), .size = size, .owner = Owner::Runtime};
   if (pages.base == 0) return nullptr;
-  if (use == Use::Buffer) record(pages, nullptr);
-  return own(deviceArena_, std::move(pages));
+  if (use != Use::Image) record(pages, nullptr);
+  return own(arena, std::move(pages));
 }
 
 AllocationRef Memory::adopt(Allocation existing, AllocationRef backing) {
@@ -166,10 +180,12 @@ AllocationRef Memory::adopt(Allocation existing, AllocationRef backing) {
   const auto next = live_.lower_bound(existing.base);
   if (next != live_.end() && existing.contains(next->first)) return nullptr;
   if (next != live_.begin() && std::prev(next)->second->contains(existing.base)) return nullptr;
+  std::shared_ptr<const void> kept = backing;
+  if (!backing) kept = storage_.pin({existing.base, existing.size});
   existing.id = ++lastId_;
   if (!backing) record(existing, caller);
   AllocationRef allocation(new Allocation(std::move(existing)),
-                           [backing = std::move(backing)](const Allocation* dead) { delete dead; });
+                           [kept = std::move(kept)](const Allocation* dead) { delete dead; });
   live_.emplace_hint(next, allocation->base, allocation);
   return allocation;
 }
@@ -183,6 +199,7 @@ bool Memory::free(const Allocation& allocation, When when) {
   last = std::move(entry->second);
   live_.erase(entry);
   usedBytes_[last->device] -= charge(*last);
+  lingeringBytes_ += charge(*last);
   if (freed_.size() == kFreedRemembered) freed_.pop_front();
   freed_.emplace_back(*last).block = nullptr;
   if (last->block) last->block->freedAt = freedAt;
@@ -206,8 +223,9 @@ std::vector<AllocationRef> Memory::allocations() const {
 }
 
 uint64_t Memory::freeBytes(uint32_t device) const {
+  const uint64_t available = storage_.freeBytes();
   const std::lock_guard lock(mutex_);
-  return deviceBytes_ - usedBytes_.at(device);
+  return std::min(deviceBytes_ - usedBytes_.at(device), available);
 }
 
 std::optional<Neighbour> Memory::nearest(uintptr_t address) const {

@@ -1,6 +1,7 @@
-// All the memory that kernels may use. Device addresses are real addresses of the process.
+// All the memory that kernels may use. An address means the same to the host and to a device.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -13,6 +14,7 @@
 #include "report/trace.h"
 #include "runtime/arena.h"
 #include "runtime/export.h"
+#include "runtime/storage.h"
 
 namespace wavetank::check {
 struct Block;
@@ -67,6 +69,7 @@ class WAVETANK_EXPORT Memory {
     bool aliasHostMemory = false;  // map pinned and managed memory twice, which rules out huge pages
     bool check = false;            // keep check::Heap in step
     bool xnack = false;            // kernels may use pageable memory
+    Storage* storage = nullptr;    // null for the process's own
   };
 
   explicit Memory(Settings settings);
@@ -74,11 +77,17 @@ class WAVETANK_EXPORT Memory {
   // Gives `wanted` its base and id. Null if memory has run out. The size is not 0.
   AllocationRef allocate(Allocation wanted, size_t alignment = kAlignment);
 
-  // Pages that `find` does not know and no device is charged for: the runtime's buffers, or a module's image.
-  enum class Use : uint8_t { Buffer, Image };
+  // Pages that `find` does not know and no device is charged for. Give them their contents with
+  // Storage::initialize, except for a HostBuffer, which starts as zeros.
+  enum class Use : uint8_t {
+    Buffer,      // the runtime's, for kernels to use
+    HostBuffer,  // the same, but the host touches it too
+    Image,       // left out of check::Heap
+  };
   AllocationRef allocateUnlisted(size_t size, Use use = Use::Buffer);
 
   // Lists memory that exists already, and keeps `backing` alive with it. Null if it overlaps an allocation.
+  // Throws Error if the program's own memory cannot be pinned.
   AllocationRef adopt(Allocation existing, AllocationRef backing = nullptr);
 
   // When kernels must have stopped using freed memory. After `InStreamOrder`, call `retire` at that point.
@@ -89,6 +98,8 @@ class WAVETANK_EXPORT Memory {
   void retire(const Allocation& allocation) const;
 
   const Arena& hostArena() const { return hostArena_; }
+  const Arena* internalArena() const { return internalArena_.get(); }  // see Storage
+  Storage& storage() const { return storage_; }
   bool isChecked() const { return checked_; }
 
   // The live allocation that holds the address, or null.
@@ -97,7 +108,8 @@ class WAVETANK_EXPORT Memory {
 
   // Whether the address is one that wavetank hands out, and so cannot be the program's own memory.
   bool isReserved(uintptr_t address) const {
-    return deviceArena_.contains(address) || hostArena_.contains(address);
+    return deviceArena_.contains(address) || hostArena_.contains(address) ||
+           (internalArena_ && internalArena_->contains(address));
   }
 
   // Where the byte can be reached even if its page is protected against the host.
@@ -112,7 +124,8 @@ class WAVETANK_EXPORT Memory {
   std::optional<Neighbour> nearest(uintptr_t address) const;
 
  private:
-  static AllocationRef own(Arena& arena, Allocation allocation);
+  Arena& arenaFor(MemoryKind kind, Owner owner);
+  AllocationRef own(Arena& arena, Allocation allocation);
   report::TraceRef callerOf(const Allocation& allocation) const;
   void record(Allocation& allocation, report::TraceRef caller) const;
   static uint64_t charge(const Allocation& allocation);
@@ -120,8 +133,11 @@ class WAVETANK_EXPORT Memory {
   const uint64_t deviceBytes_;
   const bool checked_;
   const bool xnack_;
+  Storage& storage_;
   Arena deviceArena_;
   Arena hostArena_;
+  std::unique_ptr<Arena> internalArena_;
+  std::atomic<uint64_t> lingeringBytes_ = 0;  // of device memory that is freed, but still referred to
 
   mutable std::mutex mutex_;
   std::map<uintptr_t, AllocationRef> live_;

@@ -13,6 +13,7 @@
 #include "runtime/image_blocks.h"
 #include "runtime/kernel.h"
 #include "runtime/runtime.h"
+#include "support/disk_cache.h"
 #include "support/mapped_file.h"
 
 namespace wavetank::runtime {
@@ -59,10 +60,10 @@ auto reading(std::string_view origin, const Work& work) {
   }
 }
 
-std::byte* locate(const isa::Symbol& symbol, const Allocation& pages) {
-  if (symbol.address > pages.size || symbol.size > pages.size - symbol.address)
+std::byte* locate(const isa::Symbol& symbol, std::span<std::byte> image) {
+  if (symbol.address > image.size() || symbol.size > image.size() - symbol.address)
     throw Error(fmt::format("the variable {} lies outside the code object", symbol.name));
-  return pointerTo(pages.base + symbol.address);
+  return image.data() + symbol.address;
 }
 
 }  // namespace
@@ -99,6 +100,13 @@ Module::~Module() {
 
 const std::vector<isa::Kernel>& Module::kernels() const { return object_.kernels(); }
 
+const std::string& Module::hash() const {
+  std::call_once(hashed_, [this] {
+    hash_ = hashOf({reinterpret_cast<const char*>(code_.data()), code_.size()});
+  });
+  return hash_;
+}
+
 std::shared_ptr<Kernel> Module::findKernel(std::string_view name) {
   const isa::Kernel* info = object_.findKernel(name);
   if (!info) return nullptr;
@@ -133,13 +141,8 @@ const Module::Image& Module::image(uint32_t device) {
   reading(origin_, [&] {
     image.pages = memory.allocateUnlisted(std::max<size_t>(object_.imageSize(), 1), Memory::Use::Image);
     if (!image.pages) throw Error(fmt::format("there is no room for its {} bytes", object_.imageSize()));
-    object_.load({pointerTo(image.pages->base), object_.imageSize()});
-    for (const isa::Symbol& symbol : object_.variables()) locate(symbol, *image.pages);
-    createManagedVariables(*image.pages);
-    linkManagedVariables(*image.pages);
-    if (!memory.isChecked()) return;
-    for (check::BlockInfo& block : blocksOfImage(object_, code_, image.pages->base))
-      image.blocks.push_back(check::Heap::get().add(std::move(block)));
+    memory.storage().initialize({image.pages->base, image.pages->size},
+                                [&](std::span<std::byte> bytes) { fill(image, bytes); });
   });
   for (const isa::Symbol& symbol : object_.variables()) {
     if (symbol.size == 0) continue;
@@ -153,7 +156,17 @@ const Module::Image& Module::image(uint32_t device) {
   return images_.emplace(device, std::move(image)).first->second;
 }
 
-void Module::createManagedVariables(const Allocation& pages) {
+void Module::fill(Image& image, std::span<std::byte> bytes) {
+  object_.load(bytes, image.pages->base);
+  for (const isa::Symbol& symbol : object_.variables()) locate(symbol, bytes);
+  createManagedVariables(bytes);
+  linkManagedVariables(bytes);
+  if (!Runtime::get().memory().isChecked()) return;
+  for (check::BlockInfo& block : blocksOfImage(object_, bytes, image.pages->base))
+    image.blocks.push_back(check::Heap::get().add(std::move(block)));
+}
+
+void Module::createManagedVariables(std::span<std::byte> image) {
   for (const isa::Symbol& symbol : object_.variables()) {
     if (!symbol.name.ends_with(kManagedSuffix) || symbol.size == 0) continue;
     const std::string name = symbol.name.substr(0, symbol.name.size() - kManagedSuffix.size());
@@ -161,16 +174,16 @@ void Module::createManagedVariables(const Allocation& pages) {
     const AllocationRef variable = Runtime::get().memory().allocate(
         {.size = symbol.size, .kind = MemoryKind::Managed, .owner = Owner::Module, .name = name}, kPageSize);
     if (!variable) throw Error(fmt::format("there is no room for the managed variable {}", name));
-    std::memcpy(pointerTo(variable->base), locate(symbol, pages), symbol.size);
+    std::memcpy(pointerTo(variable->base), locate(symbol, image), symbol.size);
     managed_.emplace(name, variable);
   }
 }
 
-void Module::linkManagedVariables(const Allocation& pages) const {
+void Module::linkManagedVariables(std::span<std::byte> image) const {
   for (const auto& [name, variable] : managed_) {
     const std::optional<isa::Symbol> pointer = object_.findVariable(name);
     if (pointer && pointer->size == sizeof variable->base)
-      std::memcpy(locate(*pointer, pages), &variable->base, sizeof variable->base);
+      std::memcpy(locate(*pointer, image), &variable->base, sizeof variable->base);
   }
 }
 

@@ -46,6 +46,7 @@ class WAVETANK_EXPORT Module : public std::enable_shared_from_this<Module> {
 
   const isa::CodeObject& object() const { return object_; }
   const std::vector<isa::Kernel>& kernels() const;
+  const std::string& hash() const;  // of the whole code object
 
   // Null if there is none of that name. A kernel keeps its module alive.
   std::shared_ptr<Kernel> findKernel(std::string_view name);
@@ -67,12 +68,16 @@ class WAVETANK_EXPORT Module : public std::enable_shared_from_this<Module> {
   };
 
   const Image& image(uint32_t device);
-  void createManagedVariables(const Allocation& pages);
-  void linkManagedVariables(const Allocation& pages) const;
+  void fill(Image& image, std::span<std::byte> bytes);
+  void createManagedVariables(std::span<std::byte> image);
+  void linkManagedVariables(std::span<std::byte> image) const;
 
   const std::string origin_;
   const std::vector<std::byte> code_;
   const isa::CodeObject object_;
+
+  mutable std::once_flag hashed_;
+  mutable std::string hash_;
 
   std::mutex mutex_;
   std::map<const isa::Kernel*, std::unique_ptr<Kernel>> kernels_;

@@ -2,6 +2,7 @@
 
 #include "check/order/conflict.h"
 #include "report/sink.h"
+#include "runtime/backend.h"
 #include "runtime/execute.h"
 #include "runtime/kernel.h"
 #include "runtime/runtime.h"
@@ -67,6 +68,12 @@ void addWord(check::Footprint& footprint, const Word& word, bool writes) {
   footprint.push_back(std::move(touch));
 }
 
+// Kernels order other commands through flags, so without their footprints no conflict can be trusted.
+const check::Footprint& judged(const check::Footprint& footprint) {
+  static const auto* const none = new check::Footprint;
+  return Runtime::get().backend().traits().givesFootprints ? footprint : *none;
+}
+
 bool reportFreed(const check::WorkRef& work, const check::Footprint& footprint) {
   bool any = false;
   for (const check::Touch& touch : footprint) {
@@ -95,7 +102,7 @@ void waitForValue(const WaitValueCommand& wait, const check::WorkRef& work, cons
   const bool mayGiveUp = !word.empty() && word.front().block->root().kind != check::BlockKind::Registered;
   const std::optional<uint64_t> found = awaitValue(wait, mayGiveUp);
   if (!found) stopAtEndlessWait(*work, word.front());
-  order().finishWaitValue(work, word, *found, [&](uint64_t value) { return satisfies(wait, value); });
+  order().finishWaitValue(work, judged(word), *found, [&](uint64_t value) { return satisfies(wait, value); });
 }
 
 void markWritten(const check::Footprint& word) {
@@ -144,13 +151,13 @@ check::Footprint footprintOf(const Command& command) {
   return footprint;
 }
 
-void executeChecked(const Command& command, const check::WorkRef& work, Device& device, uint64_t number) {
+void executeChecked(const Command& command, const check::WorkRef& work, Executor& executor, uint64_t number) {
   order().start(work);
   const check::Footprint known = footprintOf(command);
   if (reportFreed(work, known)) return order().finish(work, {});
 
   switch (work->kind) {
-    case WorkKind::Kernel: return order().finish(work, execute(command, device, number));
+    case WorkKind::Kernel: return order().finish(work, executor.execute(command, number));
     case WorkKind::Allocate:
       return order().finishAllocate(work, std::get<AllocateCommand>(command.action).allocation->block);
     case WorkKind::Release: {
@@ -162,10 +169,10 @@ void executeChecked(const Command& command, const check::WorkRef& work, Device& 
     case WorkKind::WriteValue:
       // Whoever sees the value must find its writer on record.
       markWritten(known);
-      order().finishWriteValue(work, known, std::get<WriteValueCommand>(command.action).value);
-      execute(command, device, number);
+      order().finishWriteValue(work, judged(known), std::get<WriteValueCommand>(command.action).value);
+      executor.execute(command, number);
       return;
-    default: execute(command, device, number); return order().finish(work, known);
+    default: executor.execute(command, number); return order().finish(work, judged(known));
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace wavetank::runtime {
 
-class Device;
+class Executor;
 
 bool isChecked();
 bool isPedantic();
@@ -20,7 +20,7 @@ check::WorkInfo infoOf(const Command& command);
 // The bytes that a copy, a fill, or a write or wait on a word will touch. Empty for other commands.
 check::Footprint footprintOf(const Command& command);
 
-// As `execute`. A command whose memory has been freed is reported and dropped.
-void executeChecked(const Command& command, const check::WorkRef& work, Device& device, uint64_t number);
+// As Executor::execute. A command whose memory has been freed is reported and dropped.
+void executeChecked(const Command& command, const check::WorkRef& work, Executor& executor, uint64_t number);
 
 }  // namespace wavetank::runtime

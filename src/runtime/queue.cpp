@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <optional>
+#include <thread>
 #include <utility>
 
 #include "runtime/device.h"
-#include "runtime/execute.h"
 #include "runtime/futex.h"
 #include "runtime/memory_checks.h"
 #include "runtime/ordering.h"
+#include "runtime/runtime.h"
 #include "runtime/scheduler.h"
 #include "support/error.h"
 
@@ -20,14 +21,6 @@ namespace {
 constexpr uint64_t kMaxBacklog = 65536;
 
 thread_local Queue* drainedHere = nullptr;
-
-// Such a command needs no thread if its turn has come already.
-bool isInstant(const Command& command) {
-  return (std::holds_alternative<MarkerCommand>(command.action) ||
-          std::holds_alternative<AllocateCommand>(command.action) ||
-          std::holds_alternative<ReleaseCommand>(command.action)) &&
-         std::ranges::all_of(command.after, &Point::reached);
-}
 
 }  // namespace
 
@@ -42,12 +35,31 @@ void waitForAll(std::span<const Point> points) {
   for (const Point& point : points) point.wait();
 }
 
-Queue::Queue(Device& device) : device_(device), scheduler_(Scheduler::get()) {
+float millisecondsBetween(const Timestamp& start, const Timestamp& end) {
+  return Runtime::get().backend().millisecondsBetween(start, end);
+}
+
+Queue::Queue(Device& device)
+    : device_(device),
+      scheduler_(Scheduler::get()),
+      executor_(Runtime::get().backend().makeExecutor(device)),
+      pipeline_(scheduler_ || isChecked() ? nullptr : executor_->pipeline()) {
   if (isChecked()) track_ = order().makeTrack({.device = device.index()});
 }
 
 void Queue::describeAs(check::QueueInfo info) {
   if (track_) track_->queue = std::move(info);
+}
+
+// Such a command needs no thread if its turn has come already.
+bool Queue::isInstant(const Command& command) const {
+  const bool isQuick = pipeline_ ? pipeline_->isQuick(command)
+                                 : std::holds_alternative<MarkerCommand>(command.action) ||
+                                       std::holds_alternative<AllocateCommand>(command.action) ||
+                                       std::holds_alternative<ReleaseCommand>(command.action);
+  return isQuick && std::ranges::all_of(command.after, [](const Point& point) {
+           return !point.queue || point.queue->hadTurn(point.count);
+         });
 }
 
 Point Queue::submit(Command command) {
@@ -56,7 +68,7 @@ Point Queue::submit(Command command) {
   Entry entry{++submitted_, std::move(command)};
   if (track_) record(entry);
   Point point = pointOf(entry);
-  if (isInstant(entry.command) && reached(entry.number - 1)) {
+  if (hadTurn(entry.number - 1) && isInstant(entry.command)) {
     lock.unlock();
     runReserved(entry);
   } else {
@@ -109,28 +121,37 @@ Point Queue::end() {
 void Queue::throttle() {
   if (scheduler_) scheduler_->beforeSubmit();
   const uint64_t submitted = submitted_.load(std::memory_order_relaxed);
-  if (submitted > kMaxBacklog && !reached(submitted - kMaxBacklog)) wait(submitted - kMaxBacklog / 2);
+  if (submitted > kMaxBacklog && !hadTurn(submitted - kMaxBacklog)) waitForTurn(submitted - kMaxBacklog / 2);
 }
 
 void Queue::wait(uint64_t count) {
+  waitForTurn(count);
+  if (pipeline_) pipeline_->wait(count);
+}
+
+void Queue::waitForTurn(uint64_t count) {
   if (scheduler_ && !reached(count)) scheduler_->demand(std::array{Point{shared_from_this(), count}});
   block(count);
 }
 
 bool Queue::waitUntil(uint64_t count, std::chrono::steady_clock::time_point deadline) {
   if (scheduler_) scheduler_->demand(std::array{Point{shared_from_this(), count}});
-  return sleepUntil(count, deadline);
+  if (!sleepUntil(count, deadline)) return false;
+  // A pipeline's own wait has no deadline.
+  constexpr std::chrono::microseconds kNap{100};
+  while (!reached(count) && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(kNap);
+  return reached(count);
 }
 
 void Queue::block(uint64_t count) {
-  if (spinUntil([&] { return reached(count); }, workerCpu_)) return;
+  if (spinUntil([&] { return hadTurn(count); }, workerCpu_)) return;
   std::optional<BlockedHost> blocked;
   if (!drainedHere) blocked.emplace();
   sleepUntil(count, std::chrono::steady_clock::time_point::max());
 }
 
 void Queue::blockOn(const Point& point) {
-  if (point.reached()) return;
+  if (!point.queue || point.queue->hadTurn(point.count)) return;
   const auto note = [&](const Point& awaited) {
     if (!track_) return;
     const std::lock_guard lock(mutex_);
@@ -148,7 +169,7 @@ bool Queue::canAct() {
 }
 
 bool Queue::sleepUntil(uint64_t count, std::chrono::steady_clock::time_point deadline) {
-  if (isRunningHere() && !reached(count))
+  if (isRunningHere() && !hadTurn(count))
     fatal(
         "a stream callback waits for its own stream, which can never finish; make no GPU calls in callbacks");
   while (true) {
@@ -157,7 +178,7 @@ bool Queue::sleepUntil(uint64_t count, std::chrono::steady_clock::time_point dea
       continue;
     // Either this sees the count, or `finish` sees the request.
     if (finished_ >= count) return true;
-    if (!sleepOn(wakes_, wakes, deadline) || reached(count)) return reached(count);
+    if (!sleepOn(wakes_, wakes, deadline) || hadTurn(count)) return hadTurn(count);
   }
 }
 
@@ -169,7 +190,7 @@ void Queue::drain() {
     while (!batch.empty()) {
       const uint64_t number = batch.front().number;
       // A reserved place may come before it.
-      if (!spinUntil([&] { return reached(number - 1); }))
+      if (!spinUntil([&] { return hadTurn(number - 1); }))
         sleepUntil(number - 1, std::chrono::steady_clock::time_point::max());
       workerCpu_.note();
       drainedHere = this;
@@ -201,10 +222,14 @@ void Queue::runInTurn(const Entry& entry) {
   if (command.timing && command.timing->start.load() == Clock::time_point{})
     command.timing->start = Clock::now();
   try {
-    if (entry.work) {
-      executeChecked(command, entry.work, device_, entry.number);
+    if (pipeline_) {
+      for (const Point& point : command.after)
+        if (point.queue && point.queue.get() != this) pipeline_->follow(*point.queue->pipeline_, point.count);
+      pipeline_->start(command, entry.number);
+    } else if (entry.work) {
+      executeChecked(command, entry.work, *executor_, entry.number);
     } else {
-      execute(command, device_, entry.number);
+      executor_->execute(command, entry.number);
     }
   } catch (const std::exception& error) {
     // The call that asked for it has returned, so there is nobody to hand the error to.

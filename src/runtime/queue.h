@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "check/order/clock.h"
+#include "runtime/backend.h"
 #include "runtime/command.h"
 #include "runtime/export.h"
 #include "runtime/progress.h"
@@ -20,6 +21,8 @@ class Device;
 class Scheduler;
 
 // Safe to use from many threads. A queue has a thread only while it has work, and lives until that is done.
+//
+// With a Pipeline, a command's turn is over once it has been started. That usually takes no thread at all.
 class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
  public:
   // A command with its place.
@@ -32,6 +35,8 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   explicit Queue(Device& device);
 
   Device& device() const { return device_; }
+  // Its work goes on without a thread, so something else must keep it alive until it is idle.
+  bool isPipelined() const { return pipeline_ != nullptr; }
 
   // For findings. It comes before the first command.
   void describeAs(check::QueueInfo info);
@@ -56,7 +61,7 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   // buffer would, so that its memory is bounded.
   void throttle();
 
-  bool reached(uint64_t count) const { return finished_.load(std::memory_order_acquire) >= count; }
+  bool reached(uint64_t count) const { return hadTurn(count) && (!pipeline_ || pipeline_->reached(count)); }
   bool isIdle() const { return reached(submitted_); }
   void wait(uint64_t count);
   bool waitUntil(uint64_t count, std::chrono::steady_clock::time_point deadline);
@@ -70,8 +75,11 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   bool canAct();
 
  private:
+  bool hadTurn(uint64_t count) const { return finished_.load(std::memory_order_acquire) >= count; }
+  bool isInstant(const Command& command) const;
   void record(Entry& entry);
   void post(Entry entry, std::unique_lock<std::mutex>& lock);
+  void waitForTurn(uint64_t count);
   void block(uint64_t count);
   bool sleepUntil(uint64_t count, std::chrono::steady_clock::time_point deadline);
   void blockOn(const Point& point);
@@ -82,6 +90,8 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
 
   Device& device_;
   Scheduler* const scheduler_;
+  const std::unique_ptr<Executor> executor_;
+  Pipeline* const pipeline_;  // null under `check` and under a schedule
   check::TrackRef track_;  // null under `run`
   Progress progress_{*this};
   alignas(64) LastCpu submitterCpu_;
@@ -98,7 +108,7 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   alignas(64) std::atomic<uint64_t> posted_ = 0;
   uint64_t taken_ = 0;  // of those, by the worker
 
-  alignas(64) std::atomic<uint64_t> finished_ = 0;
+  alignas(64) std::atomic<uint64_t> finished_ = 0;  // turns
   std::atomic<uint64_t> wakeAt_ = UINT64_MAX;  // the lowest count that a sleeping thread waits for
   std::atomic<uint32_t> wakes_ = 0;
 };

@@ -2,9 +2,12 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "engine/engine.h"
+#include "runtime/backend.h"
+#include "runtime/card/card_backend.h"
 #include "runtime/memory_checks.h"
 #include "runtime/shutdown.h"
 #include "runtime/stats.h"
@@ -28,9 +31,15 @@ engine::Mode engineMode(EngineChoice choice) {
   switch (choice) {
     case EngineChoice::Interp: return engine::Mode::Interp;
     case EngineChoice::Cpu: return engine::Mode::Cpu;
-    case EngineChoice::Auto: break;
+    case EngineChoice::Auto:
+    case EngineChoice::Nvidia: break;
   }
   return engine::Mode::Auto;
+}
+
+GpuModel presented(GpuModel gpu, const Backend::Traits& traits) {
+  gpu.computeUnits = std::min(gpu.computeUnits, traits.computeUnits);
+  return gpu;
 }
 
 }  // namespace
@@ -50,12 +59,14 @@ Runtime& Runtime::get() {
 
 Runtime::Runtime(const Options& options)
     : options_(std::make_unique<Options>(options)),
-      gpu_(findGpu(options.gpu)),
+      backend_(options.engine == EngineChoice::Nvidia ? makeCardBackend(options) : makeCpuBackend()),
+      gpu_(presented(findGpu(options.gpu), backend_->traits())),
       memory_({.devices = kDevices,
-               .deviceBytes = options.memory.value_or(gpu_.memoryBytes),
-               .aliasHostMemory = options.check,
+               .deviceBytes = std::min(options.memory.value_or(gpu_.memoryBytes), backend_->traits().memoryBytes),
+               .aliasHostMemory = options.check && sharesAddresses(),
                .check = options.check,
-               .xnack = options.xnack}) {
+               .xnack = options.xnack && sharesAddresses(),
+               .storage = &backend_->storage()}) {
   for (uint32_t index = 0; index < kDevices; ++index)
     devices_.push_back(std::make_unique<Device>(index, gpu_, memory_));
   if (options.check) startMemoryChecks(memory_);
@@ -65,6 +76,8 @@ Runtime::Runtime(const Options& options)
 Runtime::~Runtime() = default;
 
 bool Runtime::xnack() const { return options_->xnack; }
+
+bool Runtime::sharesAddresses() const { return backend_->traits().sharesAddresses; }
 
 uint32_t Runtime::threads() const { return options_->threads; }
 

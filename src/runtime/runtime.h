@@ -20,6 +20,7 @@ class Engine;
 
 namespace wavetank::runtime {
 
+class Backend;
 class Stats;
 
 // Safe to use from many threads. It is never destroyed, so it serves static destructors too.
@@ -31,6 +32,7 @@ class WAVETANK_EXPORT Runtime {
   const GpuModel& gpu() const { return gpu_; }
   const Options& options() const { return *options_; }
   bool xnack() const;
+  bool sharesAddresses() const;  // as in Backend::Traits
   uint32_t threads() const;
 
   uint32_t deviceCount() const { return static_cast<uint32_t>(devices_.size()); }
@@ -38,7 +40,8 @@ class WAVETANK_EXPORT Runtime {
   void synchronize();
 
   Memory& memory() { return memory_; }
-  engine::Engine& engine();
+  Backend& backend() { return *backend_; }
+  engine::Engine& engine();  // the CPU's
 
   // Null unless they were asked for.
   Stats* stats() { return stats_.get(); }
@@ -48,7 +51,8 @@ class WAVETANK_EXPORT Runtime {
   ~Runtime();
 
   const std::unique_ptr<const Options> options_;
-  const GpuModel& gpu_;
+  const std::unique_ptr<Backend> backend_;
+  const GpuModel gpu_;
   Memory memory_;
   std::vector<std::unique_ptr<Device>> devices_;
   std::unique_ptr<Stats> stats_;

@@ -36,7 +36,9 @@ std::string Stats::table() const {
   for (const auto& [symbol, row] : rows) {
     total.launches += row.launches;
     total.time += row.time;
-    const std::string_view engine = !row.compiled ? "interp" : row.interpreted ? "interp+cpu" : "cpu";
+    const std::string_view engine = row.compiled      ? (row.interpreted ? "interp+cpu" : "cpu")
+                                    : row.interpreted ? "interp"
+                                                      : "nvidia";
     lines += fmt::format("\n{:>10}  {:<10}  {:>12.3f}  {:>10.3f}  {}", row.launches, engine,
                          milliseconds(row.time), milliseconds(row.time / row.launches), demangle(symbol));
   }

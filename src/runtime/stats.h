@@ -15,6 +15,7 @@ namespace wavetank::runtime {
 class Stats {
  public:
   void record(const std::string& symbol, const engine::Outcome& outcome, std::chrono::nanoseconds time);
+  void recordOnCard(const std::string& symbol, std::chrono::nanoseconds time) { record(symbol, {}, time); }
 
   // A line for each kernel, the most costly first.
   std::string table() const;
@@ -24,7 +25,7 @@ class Stats {
     uint64_t launches = 0;
     std::chrono::nanoseconds time{};
     bool interpreted = false;
-    bool compiled = false;
+    bool compiled = false;  // with neither, it ran on a card
   };
 
   mutable std::mutex mutex_;

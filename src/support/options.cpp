@@ -41,9 +41,9 @@ void parseEngine(Options& options, std::string_view value) {
   } else if (value == "cpu") {
     options.engine = EngineChoice::Cpu;
   } else if (value == "nvidia") {
-    throw Error("the nvidia engine is not available yet; use auto, interp or cpu");
+    options.engine = EngineChoice::Nvidia;
   } else {
-    throw Error("expected auto, interp or cpu");
+    throw Error("expected auto, interp, cpu or nvidia");
   }
 }
 
@@ -181,8 +181,8 @@ std::filesystem::path defaultCacheDir() {
 }
 
 constexpr auto kSpecs = std::to_array<OptionSpec>({
-    {"engine", "auto|interp|cpu",
-     "auto interprets first and compiles hot kernels; the others force one engine", parseEngine},
+    {"engine", "auto|interp|cpu|nvidia",
+     "auto interprets first and compiles hot kernels for the CPU; the others force one engine", parseEngine},
     {"threads", "N", "Threads that run kernels (default: the CPUs that the process may use)", parseThreads},
     {"gpu", "NAME", "The GPU to present: gfx90a or mi250x (default: a target that the program holds)",
      parseGpu},

@@ -12,7 +12,7 @@
 
 namespace wavetank {
 
-enum class EngineChoice : uint8_t { Auto, Interp, Cpu };
+enum class EngineChoice : uint8_t { Auto, Interp, Cpu, Nvidia };
 
 // When queued work runs: at once, as late as is legal, or shuffled repeatably.
 enum class Schedule : uint8_t { Eager, Late, Random };

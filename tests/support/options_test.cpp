@@ -71,7 +71,7 @@ TEST(Options, CacheFolderFollowsXdg) {
 }
 
 TEST(Options, BadValuesSayWhatWasExpected) {
-  expectRefused("WAVETANK_ENGINE", "fast", "expected auto, interp or cpu");
+  expectRefused("WAVETANK_ENGINE", "fast", "expected auto, interp, cpu or nvidia");
   expectRefused("WAVETANK_GPU", "h100", "such as gfx90a");
   expectRefused("WAVETANK_STATS", "maybe", "0 or 1");
   expectRefused("WAVETANK_CACHE_DIR", "/dev/null", "that is a file");
@@ -85,7 +85,6 @@ TEST(Options, BadValuesSayWhatWasExpected) {
 }
 
 TEST(Options, MissingFeaturesAreRefusedByName) {
-  expectRefused("WAVETANK_ENGINE", "nvidia", "not available yet");
   expectRefused("WAVETANK_DEVICES", "2", "not available yet");
   expectRefused("WAVETANK_REPORT", "a.html", "not available yet");
 }

@@ -25,6 +25,13 @@ size_t chooseQueue(const Counts& ancestors, const Counts& placed) {
   return std::ranges::min_element(placed) - placed.begin();
 }
 
+std::vector<uint32_t> countFollowers(std::span<const Step> steps) {
+  std::vector<uint32_t> followers(steps.size());
+  for (const Step& step : steps)
+    for (const uint32_t earlier : step.after) ++followers[earlier];
+  return followers;
+}
+
 }  // namespace
 
 Branches::Branches(std::shared_ptr<runtime::Queue> own, std::string streamName)
@@ -42,6 +49,7 @@ runtime::Queue& Branches::queue(size_t index) {
 
 std::vector<runtime::Point> Branches::run(std::span<const Step> steps, const runtime::Point& fork) {
   const std::lock_guard lock(mutex_);
+  const std::vector<uint32_t> followers = countFollowers(steps);
   Counts placed;
   std::vector<Counts> covered;  // by each step, itself included
   std::vector<runtime::Point> points;
@@ -54,6 +62,7 @@ std::vector<runtime::Point> Branches::run(std::span<const Step> steps, const run
     runtime::Queue& chosen = queue(index);
 
     runtime::Command command = step.command;
+    command.isLandmark = followers[points.size()] > 1;
     for (const uint32_t earlier : step.after)
       if (points[earlier].queue.get() != &chosen) command.after.push_back(points[earlier]);
     if (step.after.empty() && index != 0) command.after.push_back(fork);

@@ -45,7 +45,7 @@ void Event::record(Stream& stream) {
 
 Event::Record Event::newRecord() const {
   Record record;
-  if (timed_) record.time = std::make_shared<std::chrono::steady_clock::time_point>();
+  if (timed_) record.time = std::make_shared<runtime::Timestamp>();
   return record;
 }
 
@@ -102,7 +102,7 @@ HIP_API hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t startHand
     const Event::Record stop = recordForHost(*stopEvent);
     expect(startEvent->device() == stopEvent->device() && start.time && stop.time, hipErrorInvalidHandle);
     const bool ready = runtime::hostPolls(std::array{start.point, stop.point});
-    if (ready) *milliseconds = std::chrono::duration<float, std::milli>(*stop.time - *start.time).count();
+    if (ready) *milliseconds = runtime::millisecondsBetween(*start.time, *stop.time);
     return pollResult(ready);
   });
 }

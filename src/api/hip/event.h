@@ -1,7 +1,6 @@
 // HIP's events: the latest point at which each was recorded.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -17,7 +16,7 @@ class Event : public std::enable_shared_from_this<Event> {
   // Before the first record, the point has passed and there is no time.
   struct Record {
     runtime::Point point;
-    std::shared_ptr<std::chrono::steady_clock::time_point> time;  // read it once the point is reached
+    std::shared_ptr<runtime::Timestamp> time;  // read it once the point is reached
   };
 
   Event(uint32_t device, bool timed) : device_(device), timed_(timed) {}

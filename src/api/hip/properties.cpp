@@ -52,9 +52,10 @@ void setFeatures(hipDeviceProp_t& all) {
   arch.hasSharedInt32Atomics = arch.hasSharedInt64Atomics = arch.hasSharedFloatAtomicExch = 1;
   arch.hasWarpVote = arch.hasWarpBallot = arch.hasWarpShuffle = 1;
   arch.hasFloatAtomicAdd = arch.hasDoubles = arch.hasThreadFenceSystem = arch.has3dGrid = 1;
-  all.concurrentKernels = all.canMapHostMemory = all.isLargeBar = 1;
+  all.concurrentKernels = all.canMapHostMemory = 1;
+  all.isLargeBar = runtime::Runtime::get().sharesAddresses();
   all.managedMemory = all.concurrentManagedAccess = 1;
-  all.pageableMemoryAccess = runtime::Runtime::get().xnack();
+  all.pageableMemoryAccess = runtime::Runtime::get().xnack() && runtime::Runtime::get().sharesAddresses();
 }
 
 int attributeOf(const hipDeviceProp_t& all, hipDeviceAttribute_t attribute) {

@@ -1,0 +1,29 @@
+#include "cuda/assemble.h"
+
+#include <vector>
+
+namespace wavetank::cuda {
+
+Assembled assemble(const Driver& driver, std::string ptx) {
+  constexpr size_t kLogBytes = 4096;
+  std::vector<char> log(kLogBytes + 1);
+  // The driver writes to these until the link is destroyed.
+  std::array options{JitOption::ErrorLog, JitOption::ErrorLogBytes};
+  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(kLogBytes)};
+
+  Link* link = nullptr;
+  Assembled made;
+  made.result = driver.cuLinkCreate(options.size(), options.data(), values.data(), &link);
+  if (made.result != Result::Success) return made;
+  made.result =
+      driver.cuLinkAddData(link, JitInput::Ptx, ptx.data(), ptx.size() + 1, "kernel.ptx", 0, nullptr, nullptr);
+  void* cubin = nullptr;
+  size_t bytes = 0;
+  if (made.result == Result::Success) made.result = driver.cuLinkComplete(link, &cubin, &bytes);
+  if (made.result == Result::Success) made.cubin.assign(static_cast<const char*>(cubin), bytes);
+  made.errors = log.data();
+  driver.cuLinkDestroy(link);
+  return made;
+}
+
+}  // namespace wavetank::cuda
