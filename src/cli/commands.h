@@ -25,6 +25,7 @@ struct InspectRequest {
   std::filesystem::path file;
   bool json = false;
   std::string emit;    // "asm", "ir", "ptx" or empty
+  std::string gpu;     // only its code
   std::string kernel;  // only kernels whose names hold this
 };
 int inspect(const InspectRequest& request);

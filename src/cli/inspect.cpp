@@ -129,11 +129,15 @@ int inspect(const InspectRequest& request) {
   const MappedFile file(request.file);
   std::vector<Listing> listings;
   try {
-    for (const Target& target : findTargets(file.bytes()))
-      listings.push_back({target, summarize(target, request.kernel)});
+    for (const Target& target : findTargets(file.bytes())) {
+      if (request.gpu.empty() || target.gpu == request.gpu)
+        listings.push_back({target, summarize(target, request.kernel)});
+    }
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", request.file.string(), error.what()));
   }
+  if (!request.gpu.empty() && listings.empty())
+    throw Error(fmt::format("{} holds no code for {}", request.file.string(), request.gpu));
   const auto isEmpty = [](const Listing& listing) { return listing.kernels.empty(); };
   if (!request.kernel.empty() && std::ranges::all_of(listings, isEmpty)) {
     throw Error(fmt::format("no kernel in {} has '{}' in its name", request.file.string(), request.kernel));

@@ -75,6 +75,7 @@ CLI::App* addInspect(CLI::App& app, InspectRequest& request) {
   CLI::App* command =
       app.add_subcommand("inspect", "List a file's GPU targets, its kernels, and what cannot run");
   CLI::Option* json = command->add_flag("--json", request.json, "Print JSON");
+  command->add_option("--gpu", request.gpu, "Only the code for this GPU, such as gfx900")->type_name("NAME");
   command->add_option("--emit", request.emit, "Print the kernels' machine code, wavetank's IR, or PTX")
       ->type_name("asm|ir|ptx")
       ->excludes(json);

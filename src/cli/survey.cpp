@@ -52,7 +52,8 @@ std::vector<Target> findTargets(isa::Bytes file) {
   std::vector<Target> targets;
   targets.reserve(byName.size());
   for (auto& [name, target] : byName) targets.push_back(std::move(target));
-  std::ranges::stable_partition(targets, &Target::supported);
+  std::ranges::stable_sort(targets, {},
+                           [&](const Target& target) { return std::ranges::find(gpus, target.gpu); });
   return targets;
 }
 

@@ -26,6 +26,7 @@ struct KernelSummary {
   std::vector<std::string> unsupported;  // known only for a supported target
 };
 
+// The preferred GPU first, and unsupported ones last.
 std::vector<Target> findTargets(isa::Bytes file);
 
 // The kernels whose names match `filter`.

@@ -1,5 +1,5 @@
 // Takes the encodings apart. The field layouts are those of LLVM's SOP, SM, VOP, DS, FLAT and BUF
-// TableGen files for gfx9.
+// TableGen files for gfx8 and gfx9.
 
 #include <algorithm>
 #include <bit>
@@ -38,6 +38,10 @@ bool isValid(const Operand& operand) {
   if (count > 2) return false;
   return operand.isInlineInteger() || (operand.code >= kSharedBase && operand.code <= kLastFloat) ||
          (operand.code >= kVccZero && operand.code <= kScc) || operand.code == kLiteral;
+}
+
+bool isAperture(const Operand& operand) {
+  return !isImmediate(operand.type) && operand.code >= kSharedBase && operand.code <= kExitingWaveId;
 }
 
 std::optional<Dpp> dppControl(uint32_t control) {
@@ -166,12 +170,13 @@ class Decoder {
     out_.form = Form::Sdwa;
     out_.size = 8;
     if (types().dst == Mask) {
-      if (bit(47)) out_.dst.code = field(40, 7);
+      if (gpu_.has(kGfx9) && bit(47)) out_.dst.code = field(40, 7);
+      out_.clamp = gpu_.has(kGfx8) && bit(45);
     } else {
       out_.dst.select = static_cast<Select>(field(40, 3));
       out_.unusedBits = static_cast<UnusedBits>(field(43, 2));
       out_.clamp = bit(45);
-      out_.omod = static_cast<OutputModifier>(field(46, 2));
+      if (gpu_.has(kGfx9)) out_.omod = static_cast<OutputModifier>(field(46, 2));
       if (out_.dst.select > Select::Dword || out_.unusedBits > UnusedBits::Preserve) return false;
       if (registerCount(types().dst) > 1) return false;
     }
@@ -180,7 +185,7 @@ class Decoder {
 
   bool sdwaSource(Operand& source, uint32_t number, uint32_t modifiers) {
     if (!source) return true;
-    source.code = bit(modifiers + 7) ? field(number, 8) : vgpr(number);
+    source.code = gpu_.has(kGfx9) && bit(modifiers + 7) ? field(number, 8) : vgpr(number);
     source.select = static_cast<Select>(field(modifiers, 3));
     source.sext = bit(modifiers + 3);
     source.neg = bit(modifiers + 4);
@@ -267,8 +272,10 @@ class Decoder {
     if (has(kNoAddress)) return true;
     out_.base = operand(2 * field(0, 6), has(kBuffer) ? B128 : B64);
     out_.hasOffset = bit(17);
-    if (out_.hasOffset) out_.offset = signedField(32, 21);
-    if (bit(14) || !out_.hasOffset) out_.scalarOffset = operand(bit(14) ? field(57, 7) : field(32, 7), B32);
+    if (out_.hasOffset)
+      out_.offset = gpu_.has(kGfx9) ? signedField(32, 21) : static_cast<int32_t>(field(32, 20));
+    const bool hasBoth = gpu_.has(kGfx9) && bit(14);
+    if (hasBoth || !out_.hasOffset) out_.scalarOffset = operand(hasBoth ? field(57, 7) : field(32, 7), B32);
     return true;
   }
 
@@ -291,7 +298,7 @@ class Decoder {
     out_.lds = bit(13);
     out_.glc = bit(16);
     out_.slc = bit(17);
-    out_.scc = bit(25);
+    out_.scc = bit(25) && gpu_.has(kCdna2);
     const bool accumulation = bit(55) && gpu_.has(kCdna2);
     setData(vgpr(56, accumulation), vgpr(40, accumulation));
     const bool hasBase = segment != Encoding::Flat && field(48, 7) != kNoScalarAddress;
@@ -302,6 +309,7 @@ class Decoder {
       out_.address = operand(vgpr(32), hasBase ? B32 : B64);
     }
     out_.offset = segment == Encoding::Flat ? static_cast<int32_t>(field(0, 12)) : signedField(0, 13);
+    if (gpu_.has(kGfx8) && out_.offset != 0) return false;
     return !out_.lds || (segment != Encoding::Flat && has(kToLds));
   }
 
@@ -311,11 +319,12 @@ class Decoder {
     out_.offen = bit(12);
     out_.idxen = bit(13);
     out_.glc = bit(14);
-    out_.scc = bit(15);
+    out_.scc = bit(15) && gpu_.has(kCdna2);
     out_.lds = bit(16);
     out_.slc = bit(17);
     if (out_.offen || out_.idxen) out_.address = operand(vgpr(32), out_.offen && out_.idxen ? B64 : B32);
-    const uint32_t data = vgpr(40, bit(55) && gpu_.has(kCdna2));
+    if (bit(55) && !gpu_.has(kCdna2)) return false;  // tfe, for partly resident textures
+    const uint32_t data = vgpr(40, bit(55));
     setData(data, data);
     out_.base = operand(4 * field(48, 5), B128);
     out_.scalarOffset = operand(field(56, 8), B32);
@@ -336,7 +345,7 @@ class Decoder {
 
   bool hasValidOperands() const {
     for (const Operand& source : out_.src) {
-      if (!isValid(source)) return false;
+      if (!isValid(source) || (gpu_.has(kGfx8) && isAperture(source))) return false;
       if (isFloat(source.type) ? source.sext && !has(kSelects) : source.neg || source.abs) return false;
     }
     const bool dstIsRegister = out_.dst.isScalarRegister() || out_.dst.isVector();
@@ -362,6 +371,7 @@ Instruction decode(const Gpu& gpu, Bytes code) {
     instruction.size = static_cast<uint8_t>(std::min<size_t>(code.size(), 4));
     instruction.literal = static_cast<uint32_t>(bits);
   }
+  instruction.gpu = &gpu;
   return instruction;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "isa/instruction.h"
@@ -16,16 +17,14 @@ std::string registerRange(std::string_view file, uint32_t first, uint32_t count)
   return fmt::format("{}[{}:{}]", file, first, first + count - 1);
 }
 
-std::string scalarRegister(uint32_t code, uint32_t count) {
+std::string scalarRegister(const Gpu& gpu, uint32_t code, uint32_t count) {
   if (code < kSgprCount) return registerRange("s", code, count);
   if (code == kM0) return "m0";
-  if (code >= kFirstTrapTemporary && code < kM0) {
-    return registerRange("ttmp", code - kFirstTrapTemporary, count);
-  }
-  const std::string name = code >= kExec        ? "exec"
-                           : code >= kVcc       ? "vcc"
-                           : code >= kXnackMask ? "xnack_mask"
-                                                : "flat_scratch";
+  // On gfx8, the trap handler's two addresses come before its temporaries.
+  const uint32_t firstTemporary = kFirstTrapTemporary + (gpu.has(kGfx8) ? 4 : 0);
+  if (code >= firstTemporary && code < kM0) return registerRange("ttmp", code - firstTemporary, count);
+  constexpr std::array kPairs{"flat_scratch", "xnack_mask", "vcc", "tba", "tma"};
+  const std::string name = code >= kExec ? "exec" : kPairs[(code - kFlatScratch) / 2];
   return count == 2 ? name : name + (code % 2 == 0 ? "_lo" : "_hi");
 }
 
@@ -53,16 +52,16 @@ std::string literalText(Operand operand, uint32_t literal) {
   return fmt::format("{:#x}", operand.type <= F16 ? literal & 0xffff : literal);
 }
 
-std::string waitCounts(uint32_t bits) {
+std::string waitCounts(WaitCounters wait) {
   struct Counter {
     std::string_view name;
     uint32_t count;
     uint32_t limit;
   };
-  const std::array<Counter, 3> counters{{{"vmcnt", (bits & 15) | ((bits >> 14) << 4), 63},
-                                         {"expcnt", (bits >> 4) & 7, 7},
-                                         {"lgkmcnt", (bits >> 8) & 15, 15}}};
-  const bool waitsForNothing = (bits & 0xcf7f) == 0xcf7f;
+  const std::array<Counter, 3> counters{
+      {{"vmcnt", wait.vm, wait.highestVm}, {"expcnt", wait.exp, 7}, {"lgkmcnt", wait.lgkm, 15}}};
+  const bool waitsForNothing =
+      std::ranges::all_of(counters, [](const Counter& one) { return one.count == one.limit; });
   std::string text;
   for (const auto& [name, count, limit] : counters) {
     if (count != limit || waitsForNothing)
@@ -72,19 +71,20 @@ std::string waitCounts(uint32_t bits) {
 }
 
 // Only the messages that a compute kernel can send are named.
-std::string message(uint32_t bits) {
+std::string message(const Gpu& gpu, uint32_t bits) {
   if (bits == 1) return "sendmsg(MSG_INTERRUPT)";
-  if (bits == 10) return "sendmsg(MSG_GET_DOORBELL)";
+  if (bits == 10 && gpu.has(kGfx9)) return "sendmsg(MSG_GET_DOORBELL)";
   if ((bits & ~0x37fU) != 0) return std::to_string(bits);
   return fmt::format("sendmsg({}, {}, {})", bits & 15, (bits >> 4) & 7, bits >> 8);
 }
 
-std::string hwReg(uint32_t bits) {
+std::string hwReg(const Gpu& gpu, uint32_t bits) {
   constexpr std::array<std::string_view, 20> kNames{
       "", "MODE", "STATUS", "TRAPSTS", "HW_ID", "GPR_ALLOC",    "LDS_ALLOC", "IB_STS", "",       "",
       "", "",     "",       "",        "",      "SH_MEM_BASES", "TBA_LO",    "TBA_HI", "TMA_LO", "TMA_HI"};
   const HwRegField field(bits);
-  const bool isNamed = field.id < kNames.size() && !kNames[field.id].empty();
+  const bool isNamed =
+      field.id < (gpu.has(kGfx9) ? kNames.size() : HwRegField::kMemoryBases) && !kNames[field.id].empty();
   const std::string name = isNamed ? fmt::format("HW_REG_{}", kNames[field.id]) : std::to_string(field.id);
   if (field.offset == 0 && field.width == 32) return fmt::format("hwreg({})", name);
   return fmt::format("hwreg({}, {}, {})", name, field.offset, field.width);
@@ -100,13 +100,13 @@ std::string indexMode(uint32_t bits) {
   return fmt::format("gpr_idx({})", list);
 }
 
-std::string immediateText(OperandType type, uint32_t bits) {
+std::string immediateText(const Gpu& gpu, OperandType type, uint32_t bits) {
   switch (type) {
     case Label: return std::to_string(bits);
     case Count: return bits <= 64 ? std::to_string(bits) : fmt::format("{:#x}", bits);
-    case WaitCounts: return waitCounts(bits);
-    case Message: return message(bits);
-    case HwReg: return hwReg(bits);
+    case WaitCounts: return waitCounts({gpu, bits});
+    case Message: return message(gpu, bits);
+    case HwReg: return hwReg(gpu, bits);
     case IndexMode: return indexMode(bits);
     default: return fmt::format("{:#x}", bits);
   }
@@ -145,7 +145,8 @@ class Printer {
 
   std::string run() {
     constexpr std::array kSuffixes{"", "_e32", "_e64", "_dpp", "_sdwa"};
-    const bool isBare = in_.form != Form::E64 && !in_.dst && !in_.src[0];
+    const bool isOldComparison = in_.gpu->has(kGfx8) && in_.form == Form::Sdwa && in_.dst.type == Mask;
+    const bool isBare = isOldComparison || (in_.form != Form::E64 && !in_.dst && !in_.src[0]);
     text_ = opcode_.name + (isBare ? "" : kSuffixes[static_cast<size_t>(in_.form)]);
     if (opcode_.has(kNameOnly)) return text_;
     switch (opcode_.encoding) {
@@ -169,10 +170,10 @@ class Printer {
                                     "src_private_limit", "src_pops_exiting_wave_id"};
     constexpr std::array kConditions{"src_vccz", "src_execz", "src_scc"};
     const uint32_t count = registerCount(operand.type);
-    if (isImmediate(operand.type)) return immediateText(operand.type, in_.immediate);
+    if (isImmediate(operand.type)) return immediateText(*in_.gpu, operand.type, in_.immediate);
     if (operand.isVector())
       return registerRange(operand.code >= kFirstAgpr ? "a" : "v", operand.code % 256, count);
-    if (operand.isScalarRegister()) return scalarRegister(operand.code, count);
+    if (operand.isScalarRegister()) return scalarRegister(*in_.gpu, operand.code, count);
     if (operand.isInlineInteger() || operand.isInlineFloat()) return inlineConstant(operand);
     if (operand.code == kLiteral) return literalText(operand, in_.literal);
     return operand.code >= kVccZero ? kConditions[operand.code - kVccZero]

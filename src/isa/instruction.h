@@ -102,7 +102,22 @@ struct HwRegField {
   uint32_t width;
 };
 
+// What s_waitcnt lets stay outstanding. The highest count waits for nothing.
+struct WaitCounters {
+  WaitCounters(const Gpu& gpu, uint32_t immediate)
+      : highestVm(gpu.has(kGfx9) ? 63 : 15),
+        vm(((immediate & 15) | (immediate >> 14 << 4)) & highestVm),
+        exp((immediate >> 4) & 7),
+        lgkm((immediate >> 8) & 15) {}
+
+  uint32_t highestVm;
+  uint32_t vm;
+  uint32_t exp;
+  uint32_t lgkm;
+};
+
 struct Instruction {
+  const Gpu* gpu = nullptr;
   const Opcode* opcode = nullptr;  // null if the bytes are no instruction
   uint8_t size = 0;
   Form form = Form::Plain;

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "isa/gpus.h"
+
 namespace wavetank::isa {
 
 enum class Encoding : uint8_t {
@@ -106,13 +108,6 @@ enum OpcodeFlag : uint32_t {
   kSelects = 1U << 20,     // takes the modifiers of both floats and integers
 };
 
-// What a GPU has beyond gfx900.
-enum Feature : uint32_t {
-  kDeepLearning = 1U << 0,  // from gfx906: dot products, v_fmac_f32, v_fma_mix
-  kMatrix = 1U << 1,        // from gfx908: accumulation registers, float atomics
-  kCdna2 = 1U << 2,         // from gfx90a: packed floats, double atomics, work-item ids packed in v0
-};
-
 struct Signature {
   OperandType dst = OperandType::None;
   std::array<OperandType, 3> src{};
@@ -127,9 +122,10 @@ struct Opcode {
   uint16_t number = 0;
   uint16_t index = 0;  // in allOpcodes()
   std::string name;
+  std::string commonName;  // the same on every GPU, where some have renamed the instruction
   Signature types;
   uint32_t flags = 0;
-  uint32_t needs = 0;  // Features
+  GpuSet gpus = kEveryGpu;
 
   bool has(uint32_t anyOf) const { return (flags & anyOf) != 0; }
 };
@@ -139,10 +135,10 @@ std::span<const Opcode> allOpcodes();
 
 class Gpu {
  public:
-  Gpu(std::string_view name, uint32_t features);
+  Gpu(std::string_view name, GpuSet self);
 
   std::string_view name() const { return name_; }
-  bool has(uint32_t features) const { return (features_ & features) == features; }
+  bool has(GpuSet feature) const { return (self_ & feature) != 0; }
 
   const Opcode* find(Encoding encoding, uint32_t number) const {
     const auto& opcodes = opcodes_[static_cast<size_t>(encoding)];
@@ -151,7 +147,7 @@ class Gpu {
 
  private:
   std::string_view name_;
-  uint32_t features_;
+  GpuSet self_;
   std::array<std::vector<const Opcode*>, kEncodingCount> opcodes_;
 };
 

@@ -14,13 +14,17 @@ struct Row {
   std::string_view name;
   Signature types{};
   uint32_t flags = 0;
-  uint32_t needs = 0;
+  GpuSet gpus = kEveryGpu;
 };
 
 struct OpcodeTable {
   // Families that recur, such as the atomics, are listed once and added under each prefix.
-  void add(Encoding encoding, std::span<const Row> rows, std::string_view prefix = "");
+  void add(Encoding encoding, std::span<const Row> rows, std::string_view prefix = "",
+           GpuSet gpus = kEveryGpu);
   void add(Encoding encoding, const Row& row, std::string_view prefix = "");
+
+  // Gives an instruction that has been added another name on some GPUs.
+  void rename(GpuSet gpus, std::string_view commonName, std::string_view name);
 
   std::vector<Opcode> opcodes;
 };
@@ -28,5 +32,6 @@ struct OpcodeTable {
 void addScalarOpcodes(OpcodeTable& table);
 void addVectorOpcodes(OpcodeTable& table);
 void addMemoryOpcodes(OpcodeTable& table);
+void addGraphicsOpcodes(OpcodeTable& table);
 
 }  // namespace wavetank::isa

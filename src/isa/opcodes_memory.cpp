@@ -1,4 +1,4 @@
-// The memory instructions: number, name, {destination, data}, flags, features needed.
+// The memory instructions: number, name, {destination, data}, flags, the GPUs that have it.
 
 #include "isa/opcode_table.h"
 
@@ -9,17 +9,28 @@ using enum OperandType;
 
 // These recur under the prefixes of several encodings.
 constexpr Row kTransfers[] = {
-    {16, "load_ubyte", {B32}, kToLds},  {17, "load_sbyte", {B32}, kToLds},
-    {18, "load_ushort", {B32}, kToLds}, {19, "load_sshort", {B32}, kToLds},
-    {20, "load_dword", {B32}, kToLds},  {21, "load_dwordx2", {B64}},
-    {22, "load_dwordx3", {B96}},        {23, "load_dwordx4", {B128}},
-    {24, "store_byte", {None, B32}},    {25, "store_byte_d16_hi", {None, B32}},
-    {26, "store_short", {None, B32}},   {27, "store_short_d16_hi", {None, B32}},
-    {28, "store_dword", {None, B32}},   {29, "store_dwordx2", {None, B64}},
-    {30, "store_dwordx3", {None, B96}}, {31, "store_dwordx4", {None, B128}},
-    {32, "load_ubyte_d16", {B32}},      {33, "load_ubyte_d16_hi", {B32}},
-    {34, "load_sbyte_d16", {B32}},      {35, "load_sbyte_d16_hi", {B32}},
-    {36, "load_short_d16", {B32}},      {37, "load_short_d16_hi", {B32}},
+    {16, "load_ubyte", {B32}, kToLds},
+    {17, "load_sbyte", {B32}, kToLds},
+    {18, "load_ushort", {B32}, kToLds},
+    {19, "load_sshort", {B32}, kToLds},
+    {20, "load_dword", {B32}, kToLds},
+    {21, "load_dwordx2", {B64}},
+    {22, "load_dwordx3", {B96}},
+    {23, "load_dwordx4", {B128}},
+    {24, "store_byte", {None, B32}},
+    {25, "store_byte_d16_hi", {None, B32}, 0, kGfx9},
+    {26, "store_short", {None, B32}},
+    {27, "store_short_d16_hi", {None, B32}, 0, kGfx9},
+    {28, "store_dword", {None, B32}},
+    {29, "store_dwordx2", {None, B64}},
+    {30, "store_dwordx3", {None, B96}},
+    {31, "store_dwordx4", {None, B128}},
+    {32, "load_ubyte_d16", {B32}, 0, kGfx9},
+    {33, "load_ubyte_d16_hi", {B32}, 0, kGfx9},
+    {34, "load_sbyte_d16", {B32}, 0, kGfx9},
+    {35, "load_sbyte_d16_hi", {B32}, 0, kGfx9},
+    {36, "load_short_d16", {B32}, 0, kGfx9},
+    {37, "load_short_d16_hi", {B32}, 0, kGfx9},
 };
 
 constexpr Row kIntegerAtomics[] = {
@@ -55,9 +66,9 @@ constexpr Row kSmem[] = {
     {2, "s_load_dwordx4", {B128}},
     {3, "s_load_dwordx8", {B256}},
     {4, "s_load_dwordx16", {B512}},
-    {5, "s_scratch_load_dword", {B32}},
-    {6, "s_scratch_load_dwordx2", {B64}},
-    {7, "s_scratch_load_dwordx4", {B128}},
+    {5, "s_scratch_load_dword", {B32}, 0, kGfx9},
+    {6, "s_scratch_load_dwordx2", {B64}, 0, kGfx9},
+    {7, "s_scratch_load_dwordx4", {B128}, 0, kGfx9},
     {8, "s_buffer_load_dword", {B32}, kBuffer},
     {9, "s_buffer_load_dwordx2", {B64}, kBuffer},
     {10, "s_buffer_load_dwordx4", {B128}, kBuffer},
@@ -66,9 +77,9 @@ constexpr Row kSmem[] = {
     {16, "s_store_dword", {None, B32}},
     {17, "s_store_dwordx2", {None, B64}},
     {18, "s_store_dwordx4", {None, B128}},
-    {21, "s_scratch_store_dword", {None, B32}},
-    {22, "s_scratch_store_dwordx2", {None, B64}},
-    {23, "s_scratch_store_dwordx4", {None, B128}},
+    {21, "s_scratch_store_dword", {None, B32}, 0, kGfx9},
+    {22, "s_scratch_store_dwordx2", {None, B64}, 0, kGfx9},
+    {23, "s_scratch_store_dwordx4", {None, B128}, 0, kGfx9},
     {24, "s_buffer_store_dword", {None, B32}, kBuffer},
     {25, "s_buffer_store_dwordx2", {None, B64}, kBuffer},
     {26, "s_buffer_store_dwordx4", {None, B128}, kBuffer},
@@ -80,8 +91,8 @@ constexpr Row kSmem[] = {
     {37, "s_memrealtime", {B64}, kNoAddress},
     {38, "s_atc_probe", {None, Count}},
     {39, "s_atc_probe_buffer", {None, Count}, kBuffer},
-    {40, "s_dcache_discard"},
-    {41, "s_dcache_discard_x2"},
+    {40, "s_dcache_discard", {}, 0, kGfx9},
+    {41, "s_dcache_discard_x2", {}, 0, kGfx9},
 };
 
 constexpr Row kDs[] = {
@@ -107,7 +118,7 @@ constexpr Row kDs[] = {
     {19, "ds_max_f32", {None, B32}},
     {20, "ds_nop", {}, kNoAddress},
     {21, "ds_add_f32", {None, B32}},
-    {29, "ds_write_addtid_b32", {None, B32}, kNoAddress},
+    {29, "ds_write_addtid_b32", {None, B32}, kNoAddress, kGfx9},
     {30, "ds_write_b8", {None, B32}},
     {31, "ds_write_b16", {None, B32}},
     {32, "ds_add_rtn_u32", {B32, B32}},
@@ -162,14 +173,14 @@ constexpr Row kDs[] = {
     {81, "ds_cmpst_f64", {None, B64, B64}},
     {82, "ds_min_f64", {None, B64}},
     {83, "ds_max_f64", {None, B64}},
-    {84, "ds_write_b8_d16_hi", {None, B32}},
-    {85, "ds_write_b16_d16_hi", {None, B32}},
-    {86, "ds_read_u8_d16", {B32}},
-    {87, "ds_read_u8_d16_hi", {B32}},
-    {88, "ds_read_i8_d16", {B32}},
-    {89, "ds_read_i8_d16_hi", {B32}},
-    {90, "ds_read_u16_d16", {B32}},
-    {91, "ds_read_u16_d16_hi", {B32}},
+    {84, "ds_write_b8_d16_hi", {None, B32}, 0, kGfx9},
+    {85, "ds_write_b16_d16_hi", {None, B32}, 0, kGfx9},
+    {86, "ds_read_u8_d16", {B32}, 0, kGfx9},
+    {87, "ds_read_u8_d16_hi", {B32}, 0, kGfx9},
+    {88, "ds_read_i8_d16", {B32}, 0, kGfx9},
+    {89, "ds_read_i8_d16_hi", {B32}, 0, kGfx9},
+    {90, "ds_read_u16_d16", {B32}, 0, kGfx9},
+    {91, "ds_read_u16_d16_hi", {B32}, 0, kGfx9},
     {92, "ds_add_f64", {None, B64}, 0, kCdna2},
     {96, "ds_add_rtn_u64", {B64, B64}},
     {97, "ds_sub_rtn_u64", {B64, B64}},
@@ -202,7 +213,7 @@ constexpr Row kDs[] = {
     {155, "ds_gws_sema_br", {}, kNameOnly},
     {156, "ds_gws_sema_p", {}, kNameOnly},
     {157, "ds_gws_barrier", {}, kNameOnly},
-    {182, "ds_read_addtid_b32", {B32}, kNoAddress},
+    {182, "ds_read_addtid_b32", {B32}, kNoAddress, kGfx9},
     {189, "ds_consume", {B32}, kNoAddress},
     {190, "ds_append", {B32}, kNoAddress},
     {222, "ds_write_b96", {None, B96}},
@@ -211,66 +222,30 @@ constexpr Row kDs[] = {
     {255, "ds_read_b128", {B128}},
 };
 
-// MTBUF has these too.
-constexpr Row kFormattedTransfers[] = {
-    {0, "buffer_load_format_x", {}, kNameOnly},         {1, "buffer_load_format_xy", {}, kNameOnly},
-    {2, "buffer_load_format_xyz", {}, kNameOnly},       {3, "buffer_load_format_xyzw", {}, kNameOnly},
-    {4, "buffer_store_format_x", {}, kNameOnly},        {5, "buffer_store_format_xy", {}, kNameOnly},
-    {6, "buffer_store_format_xyz", {}, kNameOnly},      {7, "buffer_store_format_xyzw", {}, kNameOnly},
-    {8, "buffer_load_format_d16_x", {}, kNameOnly},     {9, "buffer_load_format_d16_xy", {}, kNameOnly},
-    {10, "buffer_load_format_d16_xyz", {}, kNameOnly},  {11, "buffer_load_format_d16_xyzw", {}, kNameOnly},
-    {12, "buffer_store_format_d16_x", {}, kNameOnly},   {13, "buffer_store_format_d16_xy", {}, kNameOnly},
-    {14, "buffer_store_format_d16_xyz", {}, kNameOnly}, {15, "buffer_store_format_d16_xyzw", {}, kNameOnly},
-};
-
 constexpr Row kMubuf[] = {
-    {38, "buffer_load_format_d16_hi_x", {}, kNameOnly}, {39, "buffer_store_format_d16_hi_x", {}, kNameOnly},
-    {40, "buffer_wbl2", {}, kNoAddress, kCdna2},        {41, "buffer_invl2", {}, kNoAddress, kCdna2},
-    {61, "buffer_store_lds_dword", {}, kNameOnly},      {62, "buffer_wbinvl1", {}, kNoAddress},
+    {38, "buffer_load_format_d16_hi_x", {}, kNameOnly, kGfx9},
+    {39, "buffer_store_format_d16_hi_x", {}, kNameOnly, kGfx9},
+    {40, "buffer_wbl2", {}, kNoAddress, kCdna2},
+    {41, "buffer_invl2", {}, kNoAddress, kCdna2},
+    {61, "buffer_store_lds_dword", {}, kNameOnly},
+    {62, "buffer_wbinvl1", {}, kNoAddress},
     {63, "buffer_wbinvl1_vol", {}, kNoAddress},
-};
-
-constexpr Row kMimg[] = {
-    {0, "image_load", {}, kNameOnly},
-    {1, "image_load_mip", {}, kNameOnly},
-    {2, "image_load_pck", {}, kNameOnly},
-    {3, "image_load_pck_sgn", {}, kNameOnly},
-    {4, "image_load_mip_pck", {}, kNameOnly},
-    {5, "image_load_mip_pck_sgn", {}, kNameOnly},
-    {8, "image_store", {}, kNameOnly},
-    {9, "image_store_mip", {}, kNameOnly},
-    {10, "image_store_pck", {}, kNameOnly},
-    {11, "image_store_mip_pck", {}, kNameOnly},
-    {14, "image_get_resinfo", {}, kNameOnly},
-    {16, "image_atomic_swap", {}, kNameOnly},
-    {17, "image_atomic_cmpswap", {}, kNameOnly},
-    {18, "image_atomic_add", {}, kNameOnly},
-    {19, "image_atomic_sub", {}, kNameOnly},
-    {20, "image_atomic_smin", {}, kNameOnly},
-    {21, "image_atomic_umin", {}, kNameOnly},
-    {22, "image_atomic_smax", {}, kNameOnly},
-    {23, "image_atomic_umax", {}, kNameOnly},
-    {24, "image_atomic_and", {}, kNameOnly},
-    {25, "image_atomic_or", {}, kNameOnly},
-    {26, "image_atomic_xor", {}, kNameOnly},
-    {27, "image_atomic_inc", {}, kNameOnly},
-    {28, "image_atomic_dec", {}, kNameOnly},
-    {32, "image_sample", {}, kNameOnly},
 };
 
 void addScalarAtomics(OpcodeTable& table) {
   constexpr uint16_t kPointerFormDistance = 64;
   for (Row row : kIntegerAtomics) {
-    table.add(Encoding::Smem, {row.number, row.name, row.types, row.flags | kBuffer}, "s_buffer_");
+    row.gpus = kGfx9;
+    table.add(Encoding::Smem, {row.number, row.name, row.types, row.flags | kBuffer, row.gpus}, "s_buffer_");
     row.number += kPointerFormDistance;
     table.add(Encoding::Smem, row, "s_");
   }
 }
 
-void addVectorAccesses(OpcodeTable& table, Encoding encoding, std::string_view prefix) {
-  table.add(encoding, kTransfers, prefix);
+void addVectorAccesses(OpcodeTable& table, Encoding encoding, std::string_view prefix, GpuSet gpus) {
+  table.add(encoding, kTransfers, prefix, gpus);
   if (encoding == Encoding::Scratch) return;
-  table.add(encoding, kIntegerAtomics, prefix);
+  table.add(encoding, kIntegerAtomics, prefix, gpus);
   table.add(encoding, kDoubleAtomics, prefix);
   if (encoding != Encoding::Flat) table.add(encoding, kFloatAtomics, prefix);
 }
@@ -281,14 +256,11 @@ void addMemoryOpcodes(OpcodeTable& table) {
   table.add(Encoding::Smem, kSmem);
   addScalarAtomics(table);
   table.add(Encoding::Ds, kDs);
-  addVectorAccesses(table, Encoding::Flat, "flat_");
-  addVectorAccesses(table, Encoding::Global, "global_");
-  addVectorAccesses(table, Encoding::Scratch, "scratch_");
-  addVectorAccesses(table, Encoding::Mubuf, "buffer_");
-  table.add(Encoding::Mubuf, kFormattedTransfers);
+  addVectorAccesses(table, Encoding::Flat, "flat_", kEveryGpu);
+  addVectorAccesses(table, Encoding::Global, "global_", kGfx9);
+  addVectorAccesses(table, Encoding::Scratch, "scratch_", kGfx9);
+  addVectorAccesses(table, Encoding::Mubuf, "buffer_", kEveryGpu);
   table.add(Encoding::Mubuf, kMubuf);
-  table.add(Encoding::Mtbuf, kFormattedTransfers, "t");
-  table.add(Encoding::Mimg, kMimg);
 }
 
 }  // namespace wavetank::isa

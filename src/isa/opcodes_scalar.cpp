@@ -1,4 +1,4 @@
-// The scalar unit's instructions: number, name, {destination, sources}, flags, features needed.
+// The scalar unit's instructions: number, name, {destination, sources}, flags, the GPUs that have it.
 
 #include "isa/opcode_table.h"
 
@@ -8,33 +8,59 @@ namespace {
 using enum OperandType;
 
 constexpr Row kSop2[] = {
-    {0, "s_add_u32", {B32, B32, B32}},          {1, "s_sub_u32", {B32, B32, B32}},
-    {2, "s_add_i32", {B32, B32, B32}},          {3, "s_sub_i32", {B32, B32, B32}},
-    {4, "s_addc_u32", {B32, B32, B32}},         {5, "s_subb_u32", {B32, B32, B32}},
-    {6, "s_min_i32", {B32, B32, B32}},          {7, "s_min_u32", {B32, B32, B32}},
-    {8, "s_max_i32", {B32, B32, B32}},          {9, "s_max_u32", {B32, B32, B32}},
-    {10, "s_cselect_b32", {B32, B32, B32}},     {11, "s_cselect_b64", {B64, B64, B64}},
-    {12, "s_and_b32", {B32, B32, B32}},         {13, "s_and_b64", {B64, B64, B64}},
-    {14, "s_or_b32", {B32, B32, B32}},          {15, "s_or_b64", {B64, B64, B64}},
-    {16, "s_xor_b32", {B32, B32, B32}},         {17, "s_xor_b64", {B64, B64, B64}},
-    {18, "s_andn2_b32", {B32, B32, B32}},       {19, "s_andn2_b64", {B64, B64, B64}},
-    {20, "s_orn2_b32", {B32, B32, B32}},        {21, "s_orn2_b64", {B64, B64, B64}},
-    {22, "s_nand_b32", {B32, B32, B32}},        {23, "s_nand_b64", {B64, B64, B64}},
-    {24, "s_nor_b32", {B32, B32, B32}},         {25, "s_nor_b64", {B64, B64, B64}},
-    {26, "s_xnor_b32", {B32, B32, B32}},        {27, "s_xnor_b64", {B64, B64, B64}},
-    {28, "s_lshl_b32", {B32, B32, B32}},        {29, "s_lshl_b64", {B64, B64, B32}},
-    {30, "s_lshr_b32", {B32, B32, B32}},        {31, "s_lshr_b64", {B64, B64, B32}},
-    {32, "s_ashr_i32", {B32, B32, B32}},        {33, "s_ashr_i64", {B64, I64, B32}},
-    {34, "s_bfm_b32", {B32, B32, B32}},         {35, "s_bfm_b64", {B64, B32, B32}},
-    {36, "s_mul_i32", {B32, B32, B32}},         {37, "s_bfe_u32", {B32, B32, B32}},
-    {38, "s_bfe_i32", {B32, B32, B32}},         {39, "s_bfe_u64", {B64, B64, B32}},
-    {40, "s_bfe_i64", {B64, I64, B32}},         {41, "s_cbranch_g_fork", {None, B64, B64}},
-    {42, "s_absdiff_i32", {B32, B32, B32}},     {43, "s_rfe_restore_b64", {None, B64, B32}},
-    {44, "s_mul_hi_u32", {B32, B32, B32}},      {45, "s_mul_hi_i32", {B32, B32, B32}},
-    {46, "s_lshl1_add_u32", {B32, B32, B32}},   {47, "s_lshl2_add_u32", {B32, B32, B32}},
-    {48, "s_lshl3_add_u32", {B32, B32, B32}},   {49, "s_lshl4_add_u32", {B32, B32, B32}},
-    {50, "s_pack_ll_b32_b16", {B32, B32, B32}}, {51, "s_pack_lh_b32_b16", {B32, B32, B32}},
-    {52, "s_pack_hh_b32_b16", {B32, B32, B32}},
+    {0, "s_add_u32", {B32, B32, B32}},
+    {1, "s_sub_u32", {B32, B32, B32}},
+    {2, "s_add_i32", {B32, B32, B32}},
+    {3, "s_sub_i32", {B32, B32, B32}},
+    {4, "s_addc_u32", {B32, B32, B32}},
+    {5, "s_subb_u32", {B32, B32, B32}},
+    {6, "s_min_i32", {B32, B32, B32}},
+    {7, "s_min_u32", {B32, B32, B32}},
+    {8, "s_max_i32", {B32, B32, B32}},
+    {9, "s_max_u32", {B32, B32, B32}},
+    {10, "s_cselect_b32", {B32, B32, B32}},
+    {11, "s_cselect_b64", {B64, B64, B64}},
+    {12, "s_and_b32", {B32, B32, B32}},
+    {13, "s_and_b64", {B64, B64, B64}},
+    {14, "s_or_b32", {B32, B32, B32}},
+    {15, "s_or_b64", {B64, B64, B64}},
+    {16, "s_xor_b32", {B32, B32, B32}},
+    {17, "s_xor_b64", {B64, B64, B64}},
+    {18, "s_andn2_b32", {B32, B32, B32}},
+    {19, "s_andn2_b64", {B64, B64, B64}},
+    {20, "s_orn2_b32", {B32, B32, B32}},
+    {21, "s_orn2_b64", {B64, B64, B64}},
+    {22, "s_nand_b32", {B32, B32, B32}},
+    {23, "s_nand_b64", {B64, B64, B64}},
+    {24, "s_nor_b32", {B32, B32, B32}},
+    {25, "s_nor_b64", {B64, B64, B64}},
+    {26, "s_xnor_b32", {B32, B32, B32}},
+    {27, "s_xnor_b64", {B64, B64, B64}},
+    {28, "s_lshl_b32", {B32, B32, B32}},
+    {29, "s_lshl_b64", {B64, B64, B32}},
+    {30, "s_lshr_b32", {B32, B32, B32}},
+    {31, "s_lshr_b64", {B64, B64, B32}},
+    {32, "s_ashr_i32", {B32, B32, B32}},
+    {33, "s_ashr_i64", {B64, I64, B32}},
+    {34, "s_bfm_b32", {B32, B32, B32}},
+    {35, "s_bfm_b64", {B64, B32, B32}},
+    {36, "s_mul_i32", {B32, B32, B32}},
+    {37, "s_bfe_u32", {B32, B32, B32}},
+    {38, "s_bfe_i32", {B32, B32, B32}},
+    {39, "s_bfe_u64", {B64, B64, B32}},
+    {40, "s_bfe_i64", {B64, I64, B32}},
+    {41, "s_cbranch_g_fork", {None, B64, B64}},
+    {42, "s_absdiff_i32", {B32, B32, B32}},
+    {43, "s_rfe_restore_b64", {None, B64, B32}},
+    {44, "s_mul_hi_u32", {B32, B32, B32}, 0, kGfx9},
+    {45, "s_mul_hi_i32", {B32, B32, B32}, 0, kGfx9},
+    {46, "s_lshl1_add_u32", {B32, B32, B32}, 0, kGfx9},
+    {47, "s_lshl2_add_u32", {B32, B32, B32}, 0, kGfx9},
+    {48, "s_lshl3_add_u32", {B32, B32, B32}, 0, kGfx9},
+    {49, "s_lshl4_add_u32", {B32, B32, B32}, 0, kGfx9},
+    {50, "s_pack_ll_b32_b16", {B32, B32, B32}, 0, kGfx9},
+    {51, "s_pack_lh_b32_b16", {B32, B32, B32}, 0, kGfx9},
+    {52, "s_pack_hh_b32_b16", {B32, B32, B32}, 0, kGfx9},
 };
 
 constexpr Row kSopk[] = {
@@ -58,7 +84,7 @@ constexpr Row kSopk[] = {
     {17, "s_getreg_b32", {B32, HwReg}},
     {18, "s_setreg_b32", {None, HwReg, B32}},
     {20, "s_setreg_imm32_b32", {None, HwReg, B32}, kLiteral1},
-    {21, "s_call_b64", {B64, Label}, kCalls},
+    {21, "s_call_b64", {B64, Label}, kCalls, kGfx9},
 };
 
 constexpr Row kSop1[] = {
@@ -111,11 +137,11 @@ constexpr Row kSop1[] = {
     {46, "s_cbranch_join", {None, B32}},
     {48, "s_abs_i32", {B32, B32}},
     {50, "s_set_gpr_idx_idx", {None, B32}},
-    {51, "s_andn1_saveexec_b64", {B64, B64}},
-    {52, "s_orn1_saveexec_b64", {B64, B64}},
-    {53, "s_andn1_wrexec_b64", {B64, B64}},
-    {54, "s_andn2_wrexec_b64", {B64, B64}},
-    {55, "s_bitreplicate_b64_b32", {B64, B32}},
+    {51, "s_andn1_saveexec_b64", {B64, B64}, 0, kGfx9},
+    {52, "s_orn1_saveexec_b64", {B64, B64}, 0, kGfx9},
+    {53, "s_andn1_wrexec_b64", {B64, B64}, 0, kGfx9},
+    {54, "s_andn2_wrexec_b64", {B64, B64}, 0, kGfx9},
+    {55, "s_bitreplicate_b64_b32", {B64, B32}, 0, kGfx9},
 };
 
 constexpr Row kSopc[] = {
@@ -162,7 +188,7 @@ constexpr Row kSopp[] = {
     {27, "s_endpgm_saved", {}, kStops},
     {28, "s_set_gpr_idx_off"},
     {29, "s_set_gpr_idx_mode", {None, IndexMode}},
-    {30, "s_endpgm_ordered_ps_done", {}, kStops},
+    {30, "s_endpgm_ordered_ps_done", {}, kStops, kGfx9},
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
-// The vector unit's instructions: number, name, {destination, sources}, flags, features needed.
+// The vector unit's instructions: number, name, {destination, sources}, flags, the GPUs that have it.
 
 #include <string>
+#include <utility>
 
 #include "isa/opcode_table.h"
 
@@ -14,6 +15,7 @@ constexpr Row kVop2[] = {
     {1, "v_add_f32", {F32, F32, F32}},
     {2, "v_sub_f32", {F32, F32, F32}},
     {3, "v_subrev_f32", {F32, F32, F32}},
+    {4, "v_mul_legacy_f32", {F32, F32, F32}, 0, before(kGfx90a)},
     {4, "v_fmac_f64", {F64, F64, F64, F64}, kAccumulates, kCdna2},
     {5, "v_mul_f32", {F32, F32, F32}},
     {6, "v_mul_i32_i24", {B32, B32, B32}},
@@ -62,9 +64,9 @@ constexpr Row kVop2[] = {
     {49, "v_min_u16", {U16, U16, U16}},
     {50, "v_min_i16", {I16, I16, I16}},
     {51, "v_ldexp_f16", {F16, F16, I16}},
-    {52, "v_add_u32", {B32, B32, B32}},
-    {53, "v_sub_u32", {B32, B32, B32}},
-    {54, "v_subrev_u32", {B32, B32, B32}},
+    {52, "v_add_u32", {B32, B32, B32}, 0, kGfx9},
+    {53, "v_sub_u32", {B32, B32, B32}, 0, kGfx9},
+    {54, "v_subrev_u32", {B32, B32, B32}, 0, kGfx9},
     {55, "v_dot2c_f32_f16", {F32, PkF16, PkF16, F32}, kAccumulates, kMatrix},
     {56, "v_dot2c_i32_i16", {B32, PkI16, PkI16, B32}, kAccumulates, kMatrix},
     {57, "v_dot4c_i32_i8", {B32, B32, B32, B32}, kAccumulates, kMatrix},
@@ -128,7 +130,10 @@ constexpr Row kVop1[] = {
     {51, "v_frexp_exp_i32_f32", {B32, F32}},
     {52, "v_frexp_mant_f32", {F32, F32}},
     {53, "v_clrexcp"},
-    {55, "v_screen_partition_4se_b32", {B32, B32}},
+    {54, "v_movreld_b32", {B32, B32}, 0, kGfx8},
+    {55, "v_movrels_b32", {B32, B32}, 0, kGfx8},
+    {56, "v_movrelsd_b32", {B32, B32}, 0, kGfx8},
+    {55, "v_screen_partition_4se_b32", {B32, B32}, 0, kGfx9},
     {57, "v_cvt_f16_u16", {F16, U16}},
     {58, "v_cvt_f16_i16", {F16, I16}},
     {59, "v_cvt_u16_f16", {U16, F16}},
@@ -149,10 +154,10 @@ constexpr Row kVop1[] = {
     {74, "v_cos_f16", {F16, F16}},
     {75, "v_exp_legacy_f32", {F32, F32}},
     {76, "v_log_legacy_f32", {F32, F32}},
-    {77, "v_cvt_norm_i16_f16", {I16, F16}},
-    {78, "v_cvt_norm_u16_f16", {U16, F16}},
-    {79, "v_sat_pk_u8_i16", {B32, B32}},
-    {81, "v_swap_b32", {B32, B32}, kOneForm},
+    {77, "v_cvt_norm_i16_f16", {I16, F16}, 0, kGfx9},
+    {78, "v_cvt_norm_u16_f16", {U16, F16}, 0, kGfx9},
+    {79, "v_sat_pk_u8_i16", {B32, B32}, 0, kGfx9},
+    {81, "v_swap_b32", {B32, B32}, kOneForm, kGfx9},
     {82, "v_accvgpr_mov_b32", {B32, B32}, kAccDst | kAccSrc | kOneForm, kCdna2},
 };
 
@@ -206,29 +211,29 @@ constexpr Row kVop3[] = {
     {494, "v_fma_legacy_f16", {F16, F16, F16, F16}},
     {495, "v_div_fixup_legacy_f16", {F16, F16, F16, F16}},
     {496, "v_cvt_pkaccum_u8_f32", {B32, F32, B32, B32}, kAccumulates},
-    {497, "v_mad_u32_u16", {B32, U16, U16, B32}, kOpSel},
-    {498, "v_mad_i32_i16", {B32, I16, I16, B32}, kOpSel},
-    {499, "v_xad_u32", {B32, B32, B32, B32}},
-    {500, "v_min3_f16", {F16, F16, F16, F16}, kOpSel},
-    {501, "v_min3_i16", {I16, I16, I16, I16}, kOpSel},
-    {502, "v_min3_u16", {U16, U16, U16, U16}, kOpSel},
-    {503, "v_max3_f16", {F16, F16, F16, F16}, kOpSel},
-    {504, "v_max3_i16", {I16, I16, I16, I16}, kOpSel},
-    {505, "v_max3_u16", {U16, U16, U16, U16}, kOpSel},
-    {506, "v_med3_f16", {F16, F16, F16, F16}, kOpSel},
-    {507, "v_med3_i16", {I16, I16, I16, I16}, kOpSel},
-    {508, "v_med3_u16", {U16, U16, U16, U16}, kOpSel},
-    {509, "v_lshl_add_u32", {B32, B32, B32, B32}},
-    {510, "v_add_lshl_u32", {B32, B32, B32, B32}},
-    {511, "v_add3_u32", {B32, B32, B32, B32}},
-    {512, "v_lshl_or_b32", {B32, B32, B32, B32}},
-    {513, "v_and_or_b32", {B32, B32, B32, B32}},
-    {514, "v_or3_b32", {B32, B32, B32, B32}},
-    {515, "v_mad_f16", {F16, F16, F16, F16}, kOpSel},
-    {516, "v_mad_u16", {U16, U16, U16, U16}, kOpSel},
-    {517, "v_mad_i16", {I16, I16, I16, I16}, kOpSel},
-    {518, "v_fma_f16", {F16, F16, F16, F16}, kOpSel},
-    {519, "v_div_fixup_f16", {F16, F16, F16, F16}, kOpSel},
+    {497, "v_mad_u32_u16", {B32, U16, U16, B32}, kOpSel, kGfx9},
+    {498, "v_mad_i32_i16", {B32, I16, I16, B32}, kOpSel, kGfx9},
+    {499, "v_xad_u32", {B32, B32, B32, B32}, 0, kGfx9},
+    {500, "v_min3_f16", {F16, F16, F16, F16}, kOpSel, kGfx9},
+    {501, "v_min3_i16", {I16, I16, I16, I16}, kOpSel, kGfx9},
+    {502, "v_min3_u16", {U16, U16, U16, U16}, kOpSel, kGfx9},
+    {503, "v_max3_f16", {F16, F16, F16, F16}, kOpSel, kGfx9},
+    {504, "v_max3_i16", {I16, I16, I16, I16}, kOpSel, kGfx9},
+    {505, "v_max3_u16", {U16, U16, U16, U16}, kOpSel, kGfx9},
+    {506, "v_med3_f16", {F16, F16, F16, F16}, kOpSel, kGfx9},
+    {507, "v_med3_i16", {I16, I16, I16, I16}, kOpSel, kGfx9},
+    {508, "v_med3_u16", {U16, U16, U16, U16}, kOpSel, kGfx9},
+    {509, "v_lshl_add_u32", {B32, B32, B32, B32}, 0, kGfx9},
+    {510, "v_add_lshl_u32", {B32, B32, B32, B32}, 0, kGfx9},
+    {511, "v_add3_u32", {B32, B32, B32, B32}, 0, kGfx9},
+    {512, "v_lshl_or_b32", {B32, B32, B32, B32}, 0, kGfx9},
+    {513, "v_and_or_b32", {B32, B32, B32, B32}, 0, kGfx9},
+    {514, "v_or3_b32", {B32, B32, B32, B32}, 0, kGfx9},
+    {515, "v_mad_f16", {F16, F16, F16, F16}, kOpSel, kGfx9},
+    {516, "v_mad_u16", {U16, U16, U16, U16}, kOpSel, kGfx9},
+    {517, "v_mad_i16", {I16, I16, I16, I16}, kOpSel, kGfx9},
+    {518, "v_fma_f16", {F16, F16, F16, F16}, kOpSel, kGfx9},
+    {519, "v_div_fixup_f16", {F16, F16, F16, F16}, kOpSel, kGfx9},
     {640, "v_add_f64", {F64, F64, F64}},
     {641, "v_mul_f64", {F64, F64, F64}},
     {642, "v_min_f64", {F64, F64, F64}},
@@ -253,14 +258,14 @@ constexpr Row kVop3[] = {
     {662, "v_cvt_pkrtz_f16_f32", {B32, F32, F32}},
     {663, "v_cvt_pk_u16_u32", {B32, B32, B32}},
     {664, "v_cvt_pk_i16_i32", {B32, B32, B32}},
-    {665, "v_cvt_pknorm_i16_f16", {B32, F16, F16}, kOpSel},
-    {666, "v_cvt_pknorm_u16_f16", {B32, F16, F16}, kOpSel},
-    {668, "v_add_i32", {B32, B32, B32}},
-    {669, "v_sub_i32", {B32, B32, B32}},
-    {670, "v_add_i16", {I16, I16, I16}, kOpSel},
-    {671, "v_sub_i16", {I16, I16, I16}, kOpSel},
-    {672, "v_pack_b32_f16", {B32, F16, F16}, kOpSel},
-    {673, "v_mul_legacy_f32", {F32, F32, F32}},
+    {665, "v_cvt_pknorm_i16_f16", {B32, F16, F16}, kOpSel, kGfx9},
+    {666, "v_cvt_pknorm_u16_f16", {B32, F16, F16}, kOpSel, kGfx9},
+    {668, "v_add_i32", {B32, B32, B32}, 0, kGfx9},
+    {669, "v_sub_i32", {B32, B32, B32}, 0, kGfx9},
+    {670, "v_add_i16", {I16, I16, I16}, kOpSel, kGfx9},
+    {671, "v_sub_i16", {I16, I16, I16}, kOpSel, kGfx9},
+    {672, "v_pack_b32_f16", {B32, F16, F16}, kOpSel, kGfx9},
+    {673, "v_mul_legacy_f32", {F32, F32, F32}, 0, kCdna2},
 };
 
 constexpr Row kVop3p[] = {
@@ -283,6 +288,9 @@ constexpr Row kVop3p[] = {
     {16, "v_pk_mul_f16", {PkF16, PkF16, PkF16}},
     {17, "v_pk_min_f16", {PkF16, PkF16, PkF16}},
     {18, "v_pk_max_f16", {PkF16, PkF16, PkF16}},
+    {32, "v_mad_mix_f32", {F32, F32, F32, F32}, kMix, kGfx900},
+    {33, "v_mad_mixlo_f16", {F16, F32, F32, F32}, kMix, kGfx900},
+    {34, "v_mad_mixhi_f16", {F16, F32, F32, F32}, kMix, kGfx900},
     {32, "v_fma_mix_f32", {F32, F32, F32, F32}, kMix, kDeepLearning},
     {33, "v_fma_mixlo_f16", {F16, F32, F32, F32}, kMix, kDeepLearning},
     {34, "v_fma_mixhi_f16", {F16, F32, F32, F32}, kMix, kDeepLearning},
@@ -346,6 +354,21 @@ constexpr Row kClassTests[] = {
     {20, "v_cmp_class_f16", {Mask, F16, B32}}, {21, "v_cmpx_class_f16", {Mask, F16, B32}},
 };
 
+// gfx9 gave these instructions' names to new ones.
+constexpr std::pair<std::string_view, std::string_view> kGfx8Names[] = {
+    {"v_add_co_u32", "v_add_u32"},
+    {"v_sub_co_u32", "v_sub_u32"},
+    {"v_subrev_co_u32", "v_subrev_u32"},
+    {"v_addc_co_u32", "v_addc_u32"},
+    {"v_subb_co_u32", "v_subb_u32"},
+    {"v_subbrev_co_u32", "v_subbrev_u32"},
+    {"v_mad_legacy_f16", "v_mad_f16"},
+    {"v_mad_legacy_u16", "v_mad_u16"},
+    {"v_mad_legacy_i16", "v_mad_i16"},
+    {"v_fma_legacy_f16", "v_fma_f16"},
+    {"v_div_fixup_legacy_f16", "v_div_fixup_f16"},
+};
+
 void addComparisons(OpcodeTable& table, Row row) {
   using Names = std::span<const std::string_view>;
   for (const std::string_view condition :
@@ -364,9 +387,10 @@ void addVectorOpcodes(OpcodeTable& table) {
   table.add(Encoding::Vop2, kVop2);
   table.add(Encoding::Vop1, kVop1);
   table.add(Encoding::Vop3, kVop3);
-  table.add(Encoding::Vop3p, kVop3p);
+  table.add(Encoding::Vop3p, kVop3p, "", kGfx9);
   table.add(Encoding::Vopc, kClassTests);
   for (const Row& type : kComparedTypes) addComparisons(table, type);
+  for (const auto& [commonName, name] : kGfx8Names) table.rename(kGfx8, commonName, name);
 }
 
 }  // namespace wavetank::isa

@@ -52,7 +52,9 @@ void writeWords(Wave& wave, const isa::Operand& operand, Shape shape, const Word
   for (uint32_t i = 0; i < words.size(); ++i) {
     Expr word = shape.isSigned ? signedField(words[i], 0, 8 * shape.bytes) : words[i];
     if (shape.part != Shape::Part::Whole) {
-      word = insertField(wave.readWord(operand, i), shape.part == Shape::Part::HighHalf ? 16 : 0, 16, word);
+      // With error correction, a load can only write a whole register.
+      const Expr old = wave.conditions().hasSramEcc ? wave.b32(0) : wave.readWord(operand, i);
+      word = insertField(old, shape.part == Shape::Part::HighHalf ? 16 : 0, 16, word);
     }
     wave.writeWord(operand, i, word, mask);
   }

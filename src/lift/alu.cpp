@@ -149,7 +149,8 @@ Expr Alu::mergeWord(Expr result) {
   }
   if (!isShort(in.dst.type)) return result;
   if ((flags_ & kWritesHighHalf) != 0 || bitOf(in.opSel, 3)) return packHalves(old(), result);
-  const bool keepsHigh = (flags_ & kKeepsOtherHalf) != 0 || in.opcode->has(isa::kOpSel);
+  const bool keepsHigh =
+      in.gpu->has(isa::kGfx9) && ((flags_ & kKeepsOtherHalf) != 0 || in.opcode->has(isa::kOpSel));
   return keepsHigh ? (old() & 0xffff'0000) | result : result;
 }
 

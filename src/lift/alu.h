@@ -16,7 +16,7 @@ enum AluFlag : uint32_t {
   kRawBits = 1U << 2,        // floats take abs and neg, but are neither converted nor flushed
   kFlushesInputs = 1U << 3,  // whatever the mode is
   kFlushesResult = 1U << 4,
-  kKeepsOtherHalf = 1U << 5,  // a 16-bit result otherwise clears it, unless the instruction has op_sel
+  kKeepsOtherHalf = 1U << 5,  // from gfx9; a 16-bit result otherwise clears it, unless it has op_sel
   kWritesHighHalf = 1U << 6,
   kWritesExec = 1U << 7,
   kKeepsDenormalInputs = 1U << 8,  // whatever the mode is

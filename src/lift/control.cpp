@@ -48,7 +48,8 @@ void getRegister(Wave& wave, const Instruction& in) {
 
 bool canGetRegister(const Instruction& in) {
   const uint32_t id = HwRegField(in.immediate).id;
-  return id == HwRegField::kMode || id == HwRegField::kHwId || id == HwRegField::kMemoryBases;
+  return id == HwRegField::kMode || id == HwRegField::kHwId ||
+         (id == HwRegField::kMemoryBases && in.gpu->has(isa::kGfx9));
 }
 
 void setMode(Wave& wave, const Instruction& in) {

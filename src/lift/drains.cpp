@@ -20,9 +20,10 @@ struct Pending {
   Pending either(Pending other) const { return {std::min(sinceLoad, other.sinceLoad), lgkm || other.lgkm}; }
 };
 
-void issue(Pending& pending, const isa::Instruction& in) {
+void issue(Pending& pending, const isa::Instruction& in, bool flatIsGlobal) {
   const Encoding encoding = in.opcode->encoding;
-  pending.lgkm |= encoding == Encoding::Smem || encoding == Encoding::Ds || encoding == Encoding::Flat;
+  pending.lgkm |=
+      encoding == Encoding::Smem || encoding == Encoding::Ds || (encoding == Encoding::Flat && !flatIsGlobal);
   if (encoding < Encoding::Flat) return;
   if (in.dst || in.lds) {
     pending.sinceLoad = 0;
@@ -31,9 +32,9 @@ void issue(Pending& pending, const isa::Instruction& in) {
   }
 }
 
-std::optional<ir::FenceKind> wait(Pending& pending, uint32_t counts) {
-  const uint32_t vmcnt = (counts & 15) | (counts >> 14 & 3) << 4;
-  const bool waitsForLgkm = (counts >> 8 & 15) == 0;
+std::optional<ir::FenceKind> wait(Pending& pending, isa::WaitCounters counts) {
+  const uint32_t vmcnt = counts.vm == counts.highestVm ? kNoLoad : counts.vm;
+  const bool waitsForLgkm = counts.lgkm == 0;
   // A release waits on both counters, so a wait on one that is idle shows it even behind a load.
   const bool isForLoad = pending.sinceLoad != kNoLoad && (pending.lgkm || !waitsForLgkm);
   if (pending.sinceLoad >= vmcnt) pending.sinceLoad = kNoLoad;
@@ -44,7 +45,8 @@ std::optional<ir::FenceKind> wait(Pending& pending, uint32_t counts) {
 
 }  // namespace
 
-std::unordered_map<uint64_t, ir::FenceKind> findDrains(const Routine& routine, bool isKernelEntry) {
+std::unordered_map<uint64_t, ir::FenceKind> findDrains(const Routine& routine, bool isKernelEntry,
+                                                       bool flatIsGlobal) {
   std::unordered_map<uint64_t, ir::FenceKind> drains;
   // A caller may leave anything outstanding.
   std::map<uint64_t, Pending> atStart{{routine.start, isKernelEntry ? Pending{} : Pending{0, true}}};
@@ -59,9 +61,10 @@ std::unordered_map<uint64_t, ir::FenceKind> findDrains(const Routine& routine, b
     const CodeBlock& block = routine.blocks.at(pc);
     Pending pending = atStart.at(pc);
     for (const isa::Instruction& in : block.instructions) {
-      issue(pending, in);
+      issue(pending, in, flatIsGlobal);
       if (in.opcode->name == "s_waitcnt") {
-        if (const std::optional<ir::FenceKind> kind = wait(pending, in.immediate)) drains[pc] = *kind;
+        if (const std::optional<ir::FenceKind> kind = wait(pending, {*in.gpu, in.immediate}))
+          drains[pc] = *kind;
       }
       if (in.opcode->has(isa::kBranches)) reach(in.target(pc), pending);
       pc += in.size;

@@ -10,6 +10,7 @@
 namespace wavetank::lift {
 
 // Drain or DrainForLoad, by address, for each s_waitcnt with vmcnt(0).
-std::unordered_map<uint64_t, ir::FenceKind> findDrains(const Routine& routine, bool isKernelEntry);
+std::unordered_map<uint64_t, ir::FenceKind> findDrains(const Routine& routine, bool isKernelEntry,
+                                                       bool flatIsGlobal);
 
 }  // namespace wavetank::lift

@@ -19,6 +19,12 @@ Expr unfusedHalf(Alu& x) {
   return fadd(apply(Op::HalfToFloat, flushHalf(apply(Op::FloatToHalf, fmul(x.a, x.b)))), x.c);
 }
 
+// Only the floats are flushed: a denormal half arrives as a normal float.
+Expr unfusedMix(Alu& x) {
+  const Expr product = flushDenormal(fmul(flushDenormal(x.a), flushDenormal(x.b)));
+  return flushDenormal(fadd(product, flushDenormal(x.c)));
+}
+
 Expr median(Alu& x) {
   const Expr middle = fmax(fmin(x.a, x.b), fmin(fmax(x.a, x.b), x.c));
   return select(apply(Op::FUnordered, x.a, x.b) | isNan(x.c), ternary<Op::FMin>(x), middle);
@@ -68,6 +74,9 @@ void addBasics(SemanticsTable& table) {
       table, "v_mad_legacy_f32", [](Alu& x) { return fadd(flushDenormal(legacyProduct(x)), x.c); }, kFlushes);
   addAlu(table, "v_mad_f16 v_mac_f16 v_madak_f16 v_madmk_f16", unfusedHalf, kFlushes | kKeepsOtherHalf);
   addAlu(table, "v_mad_legacy_f16", unfusedHalf, kFlushes);
+  addAlu(table, "v_mad_mix_f32", unfusedMix);
+  addAlu(table, "v_mad_mixlo_f16", unfusedMix, kKeepsOtherHalf);
+  addAlu(table, "v_mad_mixhi_f16", unfusedMix, kWritesHighHalf);
   addAlu(table, "v_dot2_f32_f16 v_dot2c_f32_f16", dotProduct);
 
   addAlu(table, "v_min_f16 v_min_f32 v_min_f64 v_pk_min_f16", binary<Op::FMin>);

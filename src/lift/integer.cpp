@@ -152,6 +152,18 @@ void swapRegisters(Wave& wave, const isa::Instruction& in) {
   wave.write(in.src[0], first);
 }
 
+// M0 is added to the number of the source, of the destination, or of both.
+template <bool kIndexesSource, bool kIndexesDst>
+void moveRelative(Wave& wave, const isa::Instruction& in) {
+  const Expr index = wave.get(isa::kM0);
+  const Expr value = kIndexesSource ? wave.readIndexed(in.src[0], 0, index) : wave.read(in.src[0]);
+  kIndexesDst ? wave.writeIndexed(in.dst, 0, value, index) : wave.write(in.dst, value);
+}
+
+bool hasNoExtension(const isa::Instruction& in) {
+  return in.form != isa::Form::Dpp && in.form != isa::Form::Sdwa;
+}
+
 }  // namespace
 
 void addInteger(SemanticsTable& table) {
@@ -160,6 +172,9 @@ void addInteger(SemanticsTable& table) {
   addAlu(table, "v_cndmask_b32", [](Alu& x) { return select(x.c, x.b, x.a); }, kRawBits);
   table.add("v_swap_b32", {swapRegisters, [](const isa::Instruction& in) { return in.src[0].isVector(); },
                            Role::IgnoresIndexing});
+  table.add("v_movrels_b32", {moveRelative<true, false>, hasNoExtension, Role::IgnoresIndexing});
+  table.add("v_movreld_b32", {moveRelative<false, true>, hasNoExtension, Role::IgnoresIndexing});
+  table.add("v_movrelsd_b32", {moveRelative<true, true>, hasNoExtension, Role::IgnoresIndexing});
   addArithmetic(table);
   addExtremes(table);
   addBits(table);

@@ -72,26 +72,54 @@ constexpr LocalAtomic kAtomics[] = {
     {"max", "f32 f64", FMax},
 };
 
-Place placeOf(Wave& wave, const Instruction& in) {
-  if (!in.address) return wordForEachLane(wave, in);
-  return {ir::Space::Local, wave.read(in.address), in.offset, wave.exec()};
-}
+// On gfx8, M0 says where LDS ends: beyond that, a read gives 0 and a write is dropped. Compilers set it to
+// all ones, and the test then folds away.
+class LocalAccess {
+ public:
+  LocalAccess(Wave& wave, const Instruction& in, uint32_t bytes, int32_t offset)
+      : wave_(wave), bytes_(bytes), place_(placeOf(wave, in, offset)), isInRange_(wave.boolean(true)) {
+    if (!in.gpu->has(isa::kGfx8)) return;
+    const Expr limit = wave.get(isa::kM0);
+    isInRange_ = ~lessUnsigned(limit, 0xffff) | fits(place_.address + offset, bytes, limit);
+    place_.mask = place_.mask & isInRange_;
+  }
+
+  Words load() {
+    Words words = lift::load(wave_, place_, bytes_);
+    for (Expr& word : words) word = select(isInRange_, word, 0);
+    return words;
+  }
+
+  void store(const Words& words) { lift::store(wave_, place_, bytes_, words); }
+  Expr atomic(ir::AtomicOp op, const Words& data) {
+    return select(isInRange_, lift::atomic(wave_, place_, op, data), 0);
+  }
+
+ private:
+  static Place placeOf(Wave& wave, const Instruction& in, int32_t offset) {
+    if (!in.address) return wordForEachLane(wave, in);
+    return {ir::Space::Local, wave.read(in.address), offset, wave.exec()};
+  }
+
+  Wave& wave_;
+  uint32_t bytes_;
+  Place place_;
+  Expr isInRange_;
+};
 
 // The two offsets count elements, or rows of kStride elements.
 template <uint32_t kStride>
-std::array<Place, 2> twoPlaces(Wave& wave, const Instruction& in, uint32_t bytes) {
-  std::array<Place, 2> places{placeOf(wave, in), placeOf(wave, in)};
-  places[0].offset = static_cast<int32_t>((in.offset & 255) * bytes * kStride);
-  places[1].offset = static_cast<int32_t>((in.offset >> 8) * bytes * kStride);
-  return places;
+std::array<LocalAccess, 2> twoAccesses(Wave& wave, const Instruction& in, uint32_t bytes) {
+  const auto step = static_cast<int32_t>(bytes * kStride);
+  return {{{wave, in, bytes, (in.offset & 255) * step}, {wave, in, bytes, (in.offset >> 8) * step}}};
 }
 
 template <uint32_t kStride>
 void readTwo(Wave& wave, const Instruction& in) {
   const uint32_t bytes = 2 * registerCount(in.dst.type);
   Words words;
-  for (const Place& place : twoPlaces<kStride>(wave, in, bytes)) {
-    for (const Expr word : load(wave, place, bytes)) words.push_back(word);
+  for (LocalAccess& access : twoAccesses<kStride>(wave, in, bytes)) {
+    for (const Expr word : access.load()) words.push_back(word);
   }
   writeWords(wave, in.dst, {2 * bytes}, words);
 }
@@ -99,17 +127,17 @@ void readTwo(Wave& wave, const Instruction& in) {
 template <uint32_t kStride>
 void writeTwo(Wave& wave, const Instruction& in) {
   const Shape shape{4 * registerCount(in.src[0].type)};
-  const auto places = twoPlaces<kStride>(wave, in, shape.bytes);
-  for (size_t i = 0; i < 2; ++i) store(wave, places[i], shape.bytes, readWords(wave, in.src[i], shape));
+  auto accesses = twoAccesses<kStride>(wave, in, shape.bytes);
+  for (size_t i = 0; i < 2; ++i) accesses[i].store(readWords(wave, in.src[i], shape));
 }
 
 template <uint32_t kStride>
 void exchangeTwo(Wave& wave, const Instruction& in) {
   const uint32_t bytes = 4 * registerCount(in.src[0].type);
-  const auto places = twoPlaces<kStride>(wave, in, bytes);
+  auto accesses = twoAccesses<kStride>(wave, in, bytes);
   Words words;
   for (size_t i = 0; i < 2; ++i) {
-    const Expr old = atomic(wave, places[i], Swap, Words{wave.read(in.src[i])});
+    const Expr old = accesses[i].atomic(Swap, {wave.read(in.src[i])});
     words.push_back(low(old));
     if (old.isWide()) words.push_back(high(old));
   }
@@ -121,7 +149,7 @@ void update(Wave& wave, const Instruction& in, ir::AtomicOp op) {
   if (in.src[1]) data.push_back(wave.read(in.src[1]));
   // Unlike the other encodings, DS names the expected value first.
   if (op == CompareSwap || op == FCompareSwap) std::swap(data[0], data[1]);
-  const Expr old = atomic(wave, placeOf(wave, in), op, data);
+  const Expr old = LocalAccess(wave, in, data[0].width() / 8, in.offset).atomic(op, data);
   if (in.dst) wave.write(in.dst, old);
 }
 
@@ -138,13 +166,12 @@ void count(Wave& wave, const Instruction& in) {
 void addLocalMemory(SemanticsTable& table) {
   for (const NamedShape& named : kReads) {
     table.add(prefixed("ds_read_", named.names), [shape = named.shape](Wave& wave, const Instruction& in) {
-      writeWords(wave, in.dst, shape, load(wave, placeOf(wave, in), shape.bytes));
+      writeWords(wave, in.dst, shape, LocalAccess(wave, in, shape.bytes, in.offset).load());
     });
   }
   for (const NamedShape& named : kWrites) {
     table.add(prefixed("ds_write_", named.names), [shape = named.shape](Wave& wave, const Instruction& in) {
-      const Place place = placeOf(wave, in);
-      store(wave, place, shape.bytes, readWords(wave, in.src[0], shape));
+      LocalAccess(wave, in, shape.bytes, in.offset).store(readWords(wave, in.src[0], shape));
     });
   }
   for (const LocalAtomic& named : kAtomics) {

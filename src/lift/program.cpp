@@ -27,6 +27,17 @@ uint32_t initialMode(const isa::KernelDescriptor& descriptor) {
          (bits(rsrc1, 23) << (8 + kIeeeFlag));
 }
 
+// gfx8 reaches global memory through flat instructions too. Only the queue and some hidden arguments tell it
+// where the apertures are, so a kernel that is given none of them has no other flat addresses.
+bool knowsApertures(const isa::Gpu& gpu, const isa::Kernel& kernel) {
+  const auto tellsOfThem = [](const isa::KernelArgument& argument) {
+    return argument.kind == "hidden_queue_ptr" || argument.kind == "hidden_shared_base" ||
+           argument.kind == "hidden_private_base";
+  };
+  return gpu.has(isa::kGfx9) || bits(kernel.descriptor.properties, 2) != 0 ||
+         std::ranges::any_of(kernel.arguments, tellsOfThem);
+}
+
 class KernelEntry {
  public:
   KernelEntry(ir::Graph& graph, const isa::Gpu& gpu, const isa::KernelDescriptor& descriptor)
@@ -92,7 +103,10 @@ class KernelEntry {
 class Program final : public ir::Program {
  public:
   Program(Code code, const isa::Kernel& kernel)
-      : code_(std::move(code)), entryAddress_(kernel.entryAddress), descriptor_(kernel.descriptor) {}
+      : code_(std::move(code)),
+        conditions_{code_.hasSramEcc, !knowsApertures(*code_.gpu, kernel)},
+        entryAddress_(kernel.entryAddress),
+        descriptor_(kernel.descriptor) {}
 
   ir::Function entry() const override {
     ir::Function function;
@@ -147,10 +161,11 @@ class Program final : public ir::Program {
   void lift(ir::Builder& builder, uint64_t address, Start start) const {
     const Routine routine = start.isKernelEntry ? discover(code_, address, Reach::OneFunction)
                                                 : discoverUpToCalls(code_, address);
-    Wave(builder, routine, std::move(start)).run();
+    Wave(builder, routine, conditions_, std::move(start)).run();
   }
 
   Code code_;
+  Conditions conditions_;
   uint64_t entryAddress_;
   isa::KernelDescriptor descriptor_;
 };

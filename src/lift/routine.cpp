@@ -4,6 +4,8 @@
 #include <iterator>
 #include <set>
 
+#include "isa/elf_file.h"
+#include "isa/target.h"
 #include "lift/references.h"
 #include "lift/semantics.h"
 
@@ -130,8 +132,10 @@ Code codeOf(const isa::CodeObject& object) {
     const uint64_t offset = address - function.address;
     return offset < function.size ? bytes.first(std::min(bytes.size(), function.size - offset)) : bytes;
   };
-  return {&isa::gpuNamed(object.gpu()), toEndOfFunction,
-          [&object] { return findPointedToFunctions(object); }};
+  const isa::Gpu& gpu = isa::gpuNamed(object.gpu());
+  const std::string target = isa::targetName(isa::ElfFile(object.file()).header());
+  return {&gpu, toEndOfFunction, [&object] { return findPointedToFunctions(object); },
+          gpu.has(isa::kSramEcc) && target.find(":sramecc-") == std::string::npos};
 }
 
 Routine discover(const Code& code, uint64_t start, Reach reach) {

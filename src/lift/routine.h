@@ -18,6 +18,7 @@ struct Code {
   std::function<isa::Bytes(uint64_t)> at;
   // The functions whose address is stored anywhere. Slow.
   std::function<std::vector<uint64_t>()> pointedToFunctions{};
+  bool hasSramEcc = false;
 };
 
 // The object must outlive it. Throws Error if its GPU is not supported.

@@ -15,7 +15,7 @@ struct Meanings {
           addComparisons, addCrossLane, addScalarMemory, addVectorMemory, addLocalMemory}) {
       addFamily(table);
     }
-    for (const isa::Opcode& opcode : isa::allOpcodes()) byIndex.push_back(table.find(opcode.name));
+    for (const isa::Opcode& opcode : isa::allOpcodes()) byIndex.push_back(table.find(opcode.commonName));
   }
 
   SemanticsTable table;

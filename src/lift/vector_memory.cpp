@@ -54,7 +54,8 @@ Place flatPlace(Wave& wave, const Instruction& in) {
   Place place{ir::Space::Global, wave.read(in.address ? in.address : in.base), in.offset, wave.exec(),
               flagsOf(in)};
   if (in.address && in.base) place.address = wave.read(in.base) + zeroExtend(place.address);
-  if (in.opcode->encoding == isa::Encoding::Flat) place.space = ir::Space::Flat;
+  if (in.opcode->encoding == isa::Encoding::Flat && !wave.conditions().flatIsGlobal)
+    place.space = ir::Space::Flat;
   if (in.opcode->encoding == isa::Encoding::Scratch) place.space = ir::Space::Private;
   return place;
 }
@@ -120,9 +121,12 @@ class BufferAccess {
     const Expr offset = offset_ + (in_.offset + firstByte);
     const Expr index = index_ + select(buffer_.addsLane(), wave_.laneId(), 0);
     const Expr stride = buffer_.stride();
-    const Expr countsRecords = isSet(stride) & (in_.idxen ? wave_.boolean(true) : buffer_.isSwizzled());
-    const Expr isInRange =
-        select(countsRecords, lessUnsigned(index, buffer_.records()), fits(offset, bytes, buffer_.records()));
+    // gfx8 counts a buffer's size in bytes even when it is indexed.
+    const bool isGfx8 = in_.gpu->has(isa::kGfx8);
+    const Expr countsRecords =
+        isSet(stride) & (in_.idxen && !isGfx8 ? wave_.boolean(true) : buffer_.isSwizzled());
+    const Expr isInRange = select(countsRecords, lessUnsigned(index, buffer_.records()),
+                                  fits(isGfx8 ? index * stride + offset : offset, bytes, buffer_.records()));
 
     const Expr shift = buffer_.indexStrideLog2();
     const Expr inGroup = index - (index >> shift << shift);

@@ -31,8 +31,8 @@ uint32_t indexRange(uint32_t code) {
 
 }  // namespace
 
-Wave::Wave(ir::Builder& builder, const Routine& routine, Start start)
-    : builder_(builder), routine_(routine), start_(std::move(start)) {
+Wave::Wave(ir::Builder& builder, const Routine& routine, Conditions conditions, Start start)
+    : builder_(builder), routine_(routine), conditions_(conditions), start_(std::move(start)) {
   for (const auto& [variable, offset, width] : kModeFields) {
     start_.known[variable] = b32((start_.mode >> offset) & ((1U << width) - 1));
   }
@@ -43,7 +43,7 @@ Wave::Wave(ir::Builder& builder, const Routine& routine, Start start)
 // The exits and the entry come last, when it is known which registers the routine uses.
 void Wave::run() {
   for (const auto& [address, block] : routine_.blocks) blockIds_[address] = builder_.addBlock();
-  drains_ = findDrains(routine_, start_.isKernelEntry);
+  drains_ = findDrains(routine_, start_.isKernelEntry, conditions_.flatIsGlobal);
   runsOnlyAtStart_ = !routine_.startIsBranchTarget;
   lift(routine_.start, routine_.blocks.at(routine_.start));
   runsOnlyAtStart_ = false;

@@ -41,6 +41,12 @@ constexpr std::array<uint32_t, 4> kScratchDescriptor{0, 0x8000'0000, 0xffff'ffff
 constexpr uint32_t kIndexedDst = 8;
 constexpr uint32_t kIndexingOn = 16;
 
+// What holds for all the code that one kernel runs.
+struct Conditions {
+  bool hasSramEcc = false;
+  bool flatIsGlobal = false;
+};
+
 // What is known of the registers where a routine starts.
 struct Start {
   bool isKernelEntry = false;  // then the unknown ones are undefined, not in ir::Registers
@@ -50,11 +56,12 @@ struct Start {
 
 class Wave {
  public:
-  Wave(ir::Builder& builder, const Routine& routine, Start start);
+  Wave(ir::Builder& builder, const Routine& routine, Conditions conditions, Start start);
 
   // Lifts the whole routine.
   void run();
 
+  const Conditions& conditions() const { return conditions_; }
   ir::Builder& builder() { return builder_; }
   Expr wrap(ir::Value value) { return {&builder_, value}; }
   Expr b32(uint32_t bits) { return wrap(builder_.b32(bits)); }
@@ -121,6 +128,7 @@ class Wave {
 
   ir::Builder& builder_;
   const Routine& routine_;
+  Conditions conditions_;
   Start start_;
   std::unordered_map<uint64_t, ir::BlockId> blockIds_;
   std::unordered_map<uint64_t, ir::FenceKind> drains_;

@@ -19,7 +19,6 @@ constexpr uint32_t kSgprGranule = 16;
 constexpr std::array kGpus{
     // One of the card's two dies, which programs see as a device of its own.
     GpuModel{.target = "gfx90a",
-             .alias = "mi250x",
              .productName = "AMD Instinct MI250X",
              .fixedFeatures = ":sramecc+",
              .major = 9,
@@ -31,20 +30,79 @@ constexpr std::array kGpus{
              .memoryClockMHz = 1600,
              .memoryBusBits = 4096,
              .l2CacheBytes = 8 << 20,
+             .wavesPerSimd = 8,
              .vgprsPerLane = 512,
              .vgprGranule = 8},
+    GpuModel{.target = "gfx908",
+             .productName = "AMD Instinct MI100",
+             .fixedFeatures = ":sramecc+",
+             .major = 9,
+             .minor = 0,
+             .stepping = 8,
+             .memoryBytes = uint64_t{32} << 30,
+             .computeUnits = 120,
+             .clockMHz = 1502,
+             .memoryClockMHz = 1200,
+             .memoryBusBits = 4096,
+             .l2CacheBytes = 8 << 20},
+    GpuModel{.target = "gfx906",
+             .productName = "AMD Instinct MI50",
+             .fixedFeatures = ":sramecc+",
+             .major = 9,
+             .minor = 0,
+             .stepping = 6,
+             .memoryBytes = uint64_t{32} << 30,
+             .computeUnits = 60,
+             .clockMHz = 1725,
+             .memoryClockMHz = 1000,
+             .memoryBusBits = 4096,
+             .l2CacheBytes = 4 << 20},
+    GpuModel{.target = "gfx900",
+             .productName = "Radeon Instinct MI25",
+             .fixedFeatures = "",
+             .major = 9,
+             .minor = 0,
+             .stepping = 0,
+             .memoryBytes = uint64_t{16} << 30,
+             .computeUnits = 64,
+             .clockMHz = 1500,
+             .memoryClockMHz = 945,
+             .memoryBusBits = 2048,
+             .l2CacheBytes = 4 << 20},
+    GpuModel{.target = "gfx803",
+             .productName = "Radeon RX 580",
+             .fixedFeatures = "",
+             .hasXnack = false,
+             .major = 8,
+             .minor = 0,
+             .stepping = 3,
+             .memoryBytes = uint64_t{8} << 30,
+             .computeUnits = 36,
+             .clockMHz = 1340,
+             .memoryClockMHz = 2000,
+             .memoryBusBits = 256,
+             .l2CacheBytes = 2 << 20},
 };
 
 }  // namespace
 
-const GpuModel& findGpu(std::string_view name) {
-  if (name.empty()) return kGpus.front();
-  std::vector<std::string> known;
+std::span<const GpuModel> gpuModels() { return kGpus; }
+
+const GpuModel& findGpu(std::string_view target) {
+  std::vector<std::string_view> known;
   for (const GpuModel& gpu : kGpus) {
-    if (gpu.target == name || gpu.alias == name) return gpu;
-    known.push_back(fmt::format("{} ({})", gpu.target, gpu.alias));
+    if (gpu.target == target) return gpu;
+    known.push_back(gpu.target);
   }
-  throw Error(fmt::format("cannot present the GPU '{}'; the choices are: {}", name, fmt::join(known, ", ")));
+  throw Error(
+      fmt::format("cannot present the GPU '{}'; the choices are: {}", target, fmt::join(known, ", ")));
+}
+
+std::string targetId(const GpuModel& gpu, bool xnack) {
+  return fmt::format("{}{}{}", gpu.target, gpu.fixedFeatures,
+                     !gpu.hasXnack ? ""
+                     : xnack       ? ":xnack+"
+                                   : ":xnack-");
 }
 
 uint32_t wavesPerUnit(const GpuModel& gpu, const isa::Kernel& kernel) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "isa/code_object.h"
@@ -11,9 +13,9 @@ namespace wavetank::runtime {
 
 struct GpuModel {
   std::string_view target;  // "gfx90a"
-  std::string_view alias;   // "mi250x"
   std::string_view productName;
   std::string_view fixedFeatures;  // of its target id, other than xnack
+  bool hasXnack = true;
   uint32_t major = 0;
   uint32_t minor = 0;
   uint32_t stepping = 0;
@@ -30,14 +32,20 @@ struct GpuModel {
   uint32_t localBytes = 64 * 1024;  // for a compute unit, and at most for a group
   uint32_t maxPrivateBytes = 128 * 1024 - 16;
   uint32_t simdsPerUnit = 4;
-  uint32_t wavesPerSimd = 8;
+  uint32_t wavesPerSimd = 10;
   uint32_t vgprsPerLane = 256;
   uint32_t vgprGranule = 4;
   uint32_t sgprsPerSimd = 800;
 };
 
-// By target or alias; an empty name gives the default. Throws Error if there is no such GPU.
-const GpuModel& findGpu(std::string_view name);
+// The preferred one first.
+std::span<const GpuModel> gpuModels();
+
+// Throws Error if there is no such GPU.
+const GpuModel& findGpu(std::string_view target);
+
+// As AMD's runtimes name the GPU: "gfx90a:sramecc+:xnack-".
+WAVETANK_EXPORT std::string targetId(const GpuModel& gpu, bool xnack);
 
 // How many waves of the kernel one compute unit has registers for.
 WAVETANK_EXPORT uint32_t wavesPerUnit(const GpuModel& gpu, const isa::Kernel& kernel);

@@ -33,6 +33,10 @@ std::string explainMissingTarget(std::span<const isa::BundleEntry> entries, std:
   if (isa::selectEntry(entries, gpu, !runtime.xnack()))
     return text + fmt::format("; run it with HSA_XNACK={:d}, or rebuild it with --offload-arch={}",
                               !runtime.xnack(), gpu);
+  for (const GpuModel& other : gpuModels()) {
+    if (isa::selectEntry(entries, other.target, runtime.xnack()))
+      return text + fmt::format(", but the GPU is a {}; run it with --gpu {}", gpu, other.target);
+  }
   return text + fmt::format(", and wavetank runs {}; rebuild it with --offload-arch={}",
                             fmt::join(lift::supportedGpus(), ", "), gpu);
 }

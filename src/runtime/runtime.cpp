@@ -8,6 +8,7 @@
 #include "engine/engine.h"
 #include "runtime/backend.h"
 #include "runtime/card/card_backend.h"
+#include "runtime/gpu_choice.h"
 #include "runtime/memory_checks.h"
 #include "runtime/shutdown.h"
 #include "runtime/stats.h"
@@ -60,12 +61,12 @@ Runtime& Runtime::get() {
 Runtime::Runtime(const Options& options)
     : options_(std::make_unique<Options>(options)),
       backend_(options.engine == EngineChoice::Nvidia ? makeCardBackend(options) : makeCpuBackend()),
-      gpu_(presented(findGpu(options.gpu), backend_->traits())),
+      gpu_(presented(chooseGpu(options.gpu, options.xnack), backend_->traits())),
       memory_({.devices = kDevices,
                .deviceBytes = std::min(options.memory.value_or(gpu_.memoryBytes), backend_->traits().memoryBytes),
                .aliasHostMemory = options.check && sharesAddresses(),
                .check = options.check,
-               .xnack = options.xnack && sharesAddresses(),
+               .xnack = xnack() && sharesAddresses(),
                .storage = &backend_->storage()}) {
   for (uint32_t index = 0; index < kDevices; ++index)
     devices_.push_back(std::make_unique<Device>(index, gpu_, memory_));
@@ -75,7 +76,7 @@ Runtime::Runtime(const Options& options)
 
 Runtime::~Runtime() = default;
 
-bool Runtime::xnack() const { return options_->xnack; }
+bool Runtime::xnack() const { return options_->xnack && gpu_.hasXnack; }
 
 bool Runtime::sharesAddresses() const { return backend_->traits().sharesAddresses; }
 

@@ -57,11 +57,16 @@ void parseThreads(Options& options, std::string_view value) {
 }
 
 void parseGpu(Options& options, std::string_view value) {
-  const std::string name = lowerCase(value);
+  constexpr std::pair<std::string_view, std::string_view> kProducts[] = {
+      {"mi250x", "gfx90a"}, {"mi100", "gfx908"}, {"mi50", "gfx906"}, {"mi25", "gfx900"}, {"rx580", "gfx803"}};
+  std::string name = lowerCase(value);
+  for (const auto& [product, target] : kProducts) {
+    if (name == product) name = target;
+  }
   const bool isTarget = name.starts_with("gfx") && name.size() >= 6 && name.size() <= 7 &&
                         name.find_first_not_of("0123456789abcdef", 3) == std::string::npos;
-  if (!isTarget && name != "mi250x") throw Error("expected a GPU such as gfx90a or mi250x");
-  options.gpu = isTarget ? name : "gfx90a";
+  if (!isTarget) throw Error("expected a GPU such as gfx90a or mi250x");
+  options.gpu = name;
 }
 
 // The bytes in "", "B", "K", "KB", "KiB" and so on, all powers of 1024; 0 for anything else.
@@ -184,9 +189,9 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
     {"engine", "auto|interp|cpu|nvidia",
      "auto interprets first and compiles hot kernels for the CPU; the others force one engine", parseEngine},
     {"threads", "N", "Threads that run kernels (default: the CPUs that the process may use)", parseThreads},
-    {"gpu", "NAME", "The GPU to present: gfx90a or mi250x (default: a target that the program holds)",
+    {"gpu", "NAME", "The GPU to present, such as gfx900 or mi250x (default: a target that the program holds)",
      parseGpu},
-    {"memory", "SIZE", "The GPU's memory, such as 512M or 64GiB (default: 64GiB)", parseMemory},
+    {"memory", "SIZE", "The GPU's memory, such as 512M or 64GiB (default: the real card's)", parseMemory},
     {"stats", "", "Print each kernel's launches, engine and time at exit", parseStats},
     {"cache-dir", "DIR", "Where compiled kernels are kept (default: $XDG_CACHE_HOME/wavetank)",
      parseCacheDir},

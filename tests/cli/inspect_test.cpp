@@ -46,6 +46,7 @@ TEST(Inspect, EmitsCodeForTheChosenKernels) {
   EXPECT_THAT(shell("wavetank inspect --emit ir --kernel plain kernels"),
               FieldsAre(0, AllOf(HasSubstr("plain:"), testing::ContainsRegex("[Ss]tore")), ""));
   EXPECT_THAT(shell("wavetank inspect --kernel absent kernels"), refuses(125, "no kernel"));
+  EXPECT_THAT(shell("wavetank inspect --gpu gfx900 kernels"), refuses(125, "no code for gfx900"));
 }
 
 TEST(Inspect, SaysWhatToRebuildWith) {
@@ -62,17 +63,26 @@ TEST(Inspect, RefusesBadFiles) {
 }
 
 // The counts are those of Debian 12's packages.
-void expectAllSupported(const std::string& library, const std::string& kernels) {
+void expectAllSupported(const std::string& arguments, const std::string& kernels,
+                        const std::vector<std::string>& targets) {
   const Outcome outcome =
-      shell("wavetank inspect " + library +
-            R"( >"$SCRATCH/list"; echo $?; grep -E '^gfx90a|unsupported:' "$SCRATCH/list")");
+      shell("wavetank inspect " + arguments +
+            R"( >"$SCRATCH/list"; echo $?; grep -E '^gfx[89]|unsupported:' "$SCRATCH/list")");
   const std::string summary = ": " + kernels + " kernels, nothing unsupported\n";
-  EXPECT_THAT(outcome, prints("0\ngfx90a:xnack+" + summary + "gfx90a:xnack-" + summary));
+  std::string expected = "0\n";
+  for (const std::string& target : targets) expected += target + summary;
+  EXPECT_THAT(outcome, prints(expected));
 }
 
-TEST(Inspect, RocrandIsFullySupported) { expectAllSupported(ROCRAND_LIBRARY, "80"); }
+TEST(Inspect, RocrandIsFullySupported) {
+  expectAllSupported(
+      ROCRAND_LIBRARY, "80",
+      {"gfx90a:xnack+", "gfx90a:xnack-", "gfx908:xnack-", "gfx906:xnack-", "gfx900:xnack-", "gfx803"});
+}
 
-TEST(Inspect, RocsparseIsFullySupported) { expectAllSupported(ROCSPARSE_LIBRARY, "12591"); }
+TEST(Inspect, RocsparseIsFullySupported) {
+  expectAllSupported("--gpu gfx90a " ROCSPARSE_LIBRARY, "12591", {"gfx90a:xnack+", "gfx90a:xnack-"});
+}
 
 }  // namespace
 }  // namespace wavetank::test

@@ -21,9 +21,9 @@ std::string mnemonicOf(const std::string& text) { return text.substr(0, text.fin
 // Keeps one example for each mnemonic, so that a failure stays readable.
 class Differences {
  public:
-  void compare(uint64_t bits, const Disassembly& expected) {
-    const Disassembly actual = isa::disassemble("gfx90a", bytesOf(bits));
-    const isa::Opcode* opcode = decode(bits).opcode;
+  void compare(const isa::Gpu& gpu, uint64_t bits, const Disassembly& expected) {
+    const Disassembly actual = isa::disassemble(gpu.name(), bytesOf(bits));
+    const isa::Opcode* opcode = decode(gpu, bits).opcode;
     const bool isNameOnly = opcode != nullptr && opcode->has(isa::kNameOnly);
     if (actual.size == expected.size &&
         actual.text == (isNameOnly ? mnemonicOf(expected.text) : expected.text))
@@ -43,13 +43,14 @@ class Differences {
   std::map<std::string, std::string> examples_;
 };
 
-void expectAgreementOn(const char* library, size_t leastInstructions) {
+void expectAgreementOn(const isa::Gpu& gpu, const char* library, size_t everyNthBundle,
+                       size_t leastInstructions) {
   std::unordered_set<uint64_t> distinct;
   size_t count = 0;
-  forEachGfx90aObject(library, [&](const isa::CodeObject& object) {
+  forEachObject(gpu, library, everyNthBundle, [&](const isa::CodeObject& object) {
     for (const isa::Symbol& function : object.functions()) {
       for (isa::Bytes code = object.codeAt(function.address).first(function.size); !code.empty(); ++count) {
-        const size_t size = isa::decode(isa::gpuNamed("gfx90a"), code).size;
+        const size_t size = isa::decode(gpu, code).size;
         uint64_t bits = 0;
         std::memcpy(&bits, code.data(), size);
         distinct.insert(bits);
@@ -60,44 +61,53 @@ void expectAgreementOn(const char* library, size_t leastInstructions) {
   EXPECT_GT(count, leastInstructions);
 
   const std::vector<uint64_t> encodings(distinct.begin(), distinct.end());
-  const std::vector<Disassembly> expected = objdump(encodings);
+  const std::vector<Disassembly> expected = objdump(gpu, encodings);
   Differences differences;
   for (size_t i = 0; i < encodings.size(); ++i) {
-    differences.compare(encodings[i], expected[i]);
-    ASSERT_NE(decode(encodings[i]).opcode, nullptr) << expected[i].text;
+    differences.compare(gpu, encodings[i], expected[i]);
+    ASSERT_NE(decode(gpu, encodings[i]).opcode, nullptr) << expected[i].text;
   }
   EXPECT_TRUE(differences.text().empty()) << differences.text();
 }
 
-TEST(Decoder, AgreesWithObjdumpOnRocrand) { expectAgreementOn(ROCRAND_LIBRARY, 100'000); }
-TEST(Decoder, AgreesWithObjdumpOnRocsparse) { expectAgreementOn(ROCSPARSE_LIBRARY, 12'000'000); }
+using DecoderOf = GpuTest;
+INSTANTIATE_TEST_SUITE_P(, DecoderOf, everyGpu(), gpuOfTest);
 
-// LLVM accepts these, but they mean nothing in a compute kernel on gfx90a: later GPUs' operands, messages
-// for graphics, results in read-only registers, and the neg bit of an integer, which it shows as sext.
+TEST_P(DecoderOf, AgreesWithObjdumpOnRocrand) { expectAgreementOn(gpu(), ROCRAND_LIBRARY, 1, 40'000); }
+
+TEST_P(DecoderOf, AgreesWithObjdumpOnRocsparse) {
+  expectAgreementOn(gpu(), ROCSPARSE_LIBRARY, isPreferred() ? 1 : 16, isPreferred() ? 12'000'000 : 100'000);
+}
+
+// LLVM accepts these, but they mean nothing in a compute kernel: other GPUs' operands, messages,
+// interpolation and texture faults for graphics, results in read-only registers, and the neg bit of an
+// integer, which it shows as sext.
 bool isOutOfScope(const std::string& text) {
   const auto has = [&text](const char* word) { return text.find(word) != std::string::npos; };
   const bool writesConstant = text.starts_with("v_") && text.find(" src_") == text.find(' ') && has(" ");
-  return has("null") || has("lds_direct") || (has("sendmsg(MSG_") && !has("MSG_INTERRUPT")) ||
-         writesConstant || (has("sext(") && !has("_sdwa"));
+  return text.starts_with("v_interp_") || has(" tfe") || has("null") || has("lds_direct") ||
+         (has("sendmsg(MSG_") && !has("MSG_INTERRUPT")) || writesConstant || (has("sext(") && !has("_sdwa"));
 }
 
 // Random bits go through the disassembler and the assembler first, which clears the reserved ones.
-TEST(Decoder, AgreesWithObjdumpOnRandomEncodings) {
+TEST_P(DecoderOf, AgreesWithObjdumpOnRandomEncodings) {
   std::vector<uint64_t> encodings;
-  for (const std::optional<uint64_t> bits : assembleEach(objdump(randomEncodings(150)))) {
+  for (const std::optional<uint64_t> bits :
+       assembleEach(gpu(), objdump(gpu(), randomEncodings(isPreferred() || getenv("ALL") ? 150 : 20)))) {
     if (bits) encodings.push_back(*bits);
   }
-  const std::vector<Disassembly> expected = objdump(encodings);
+  const std::vector<Disassembly> expected = objdump(gpu(), encodings);
   Differences differences;
   std::set<const isa::Opcode*> compared;
   for (size_t i = 0; i < encodings.size(); ++i) {
     if (isOutOfScope(expected[i].text)) continue;
-    differences.compare(encodings[i], expected[i]);
-    compared.insert(decode(encodings[i]).opcode);
+    differences.compare(gpu(), encodings[i], expected[i]);
+    compared.insert(decode(gpu(), encodings[i]).opcode);
   }
   EXPECT_TRUE(differences.text().empty()) << differences.text();
   for (const isa::Opcode& opcode : isa::allOpcodes()) {
-    EXPECT_TRUE(compared.contains(&opcode) || opcode.has(isa::kNameOnly)) << opcode.name;
+    EXPECT_TRUE(compared.contains(&opcode) || opcode.has(isa::kNameOnly) || !answersFor(opcode))
+        << opcode.name;
   }
 }
 

@@ -74,11 +74,13 @@ std::vector<uint64_t> randomEncodings(uint32_t forEachNumber) {
   return encodings;
 }
 
-void forEachGfx90aObject(const char* library, const std::function<void(const isa::CodeObject&)>& visit) {
+void forEachObject(const isa::Gpu& gpu, const char* library, size_t everyNthBundle,
+                   const std::function<void(const isa::CodeObject&)>& visit) {
   const MappedFile file(library);
-  for (const auto& bundle : isa::findBundles(file.bytes())) {
+  for (size_t count = 0; const auto& bundle : isa::findBundles(file.bytes())) {
+    if (count++ % everyNthBundle != 0) continue;
     for (const isa::BundleEntry& entry : bundle) {
-      if (entry.gpu() == "gfx90a") visit(isa::CodeObject(entry.code));
+      if (entry.gpu() == gpu.name()) visit(isa::CodeObject(entry.code));
     }
   }
 }

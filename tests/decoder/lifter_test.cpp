@@ -18,9 +18,9 @@ namespace {
 
 constexpr uint32_t kReturnWord = 0xbe80'1d1e;  // s_setpc_b64 s[30:31], which keeps every register alive
 
-void append(std::vector<uint32_t>& words, uint64_t bits) {
+void append(const isa::Gpu& gpu, std::vector<uint32_t>& words, uint64_t bits) {
   words.push_back(static_cast<uint32_t>(bits));
-  if (decode(bits).size == 8) words.push_back(static_cast<uint32_t>(bits >> 32));
+  if (decode(gpu, bits).size == 8) words.push_back(static_cast<uint32_t>(bits >> 32));
 }
 
 bool refuses(const ir::Function& function, const std::string& text) {
@@ -45,6 +45,7 @@ void expectScalarsAreUniform(ir::Function function) {
 TEST(Lifter, LacksOnlyTheInstructionsThatAreDocumented) {
   const auto isDocumented = testing::MatchesRegex(
       "v_mfma_.*|image_.*|t?buffer_(load|store)_format_.*|buffer_store_lds_dword|ds_gws_.*|ds_wrap_rtn_b32|"
+      "ds_.*_src2_.*|ds_ordered_count|"
       "ds_condxchg32_rtn_b64|s_scratch_.*|s_cbranch_(g_fork|i_fork|join)|s_rfe_.*|s_setvskip|s_setkill|"
       "s_sethalt|s_sendmsghalt|s_endpgm_.*|v_screen_partition_4se_b32");
   for (const isa::Opcode& opcode : isa::allOpcodes()) {
@@ -52,15 +53,19 @@ TEST(Lifter, LacksOnlyTheInstructionsThatAreDocumented) {
   }
 }
 
-TEST(Lifter, LiftsEveryInstructionThatItClaimsAndRefusesTheOthersByName) {
+using LifterOf = GpuTest;
+INSTANTIATE_TEST_SUITE_P(, LifterOf, everyGpu(), gpuOfTest);
+
+TEST_P(LifterOf, LiftsEveryInstructionThatItClaimsAndRefusesTheOthersByName) {
   std::set<const isa::Opcode*> lifted;
   for (const uint64_t bits : randomEncodings(60)) {
-    const isa::Instruction instruction = decode(bits);
+    const isa::Instruction instruction = decode(gpu(), bits);
     if (instruction.opcode == nullptr || instruction.opcode->name == "s_set_gpr_idx_on") continue;
+    if (!answersFor(*instruction.opcode) && lifted.contains(instruction.opcode)) continue;
     std::vector<uint32_t> words;
-    append(words, bits);
+    append(gpu(), words, bits);
     words.push_back(kReturnWord);
-    const ir::Function function = programOf(words)->function({0, bits & 0x3f0});
+    const ir::Function function = programOf(words, gpu())->function({0, bits & 0x3f0});
     const std::string text = isa::toText(instruction);
     SCOPED_TRACE(text);
     ASSERT_NE(refuses(function, text), lift::canRun(instruction));
@@ -68,6 +73,7 @@ TEST(Lifter, LiftsEveryInstructionThatItClaimsAndRefusesTheOthersByName) {
     if (lift::canRun(instruction)) lifted.insert(instruction.opcode);
   }
   for (const isa::Opcode& opcode : isa::allOpcodes()) {
+    if (!answersFor(opcode)) continue;
     const bool isTried = opcode.name != "s_set_gpr_idx_on";
     EXPECT_EQ(lifted.contains(&opcode), isTried && lift::semanticsOf(opcode) != nullptr) << opcode.name;
   }
@@ -89,15 +95,16 @@ TEST(Lifter, SurvivesRandomProgramsWithRandomBranches) {
   constexpr uint32_t kFirstBranch = 0xbf84'0000;  // s_cbranch_scc0, then the other five
   constexpr uint32_t kIndexingOn = 0xbf11'0002;
   constexpr uint32_t kIndexingOff = 0xbf9c'0000;
+  const isa::Gpu& gpu = isa::gpuNamed("gfx90a");
   std::vector<uint64_t> runnable = randomEncodings(20);
-  std::erase_if(runnable, [](uint64_t bits) { return !lift::canRun(decode(bits)); });
+  std::erase_if(runnable, [&](uint64_t bits) { return !lift::canRun(decode(gpu, bits)); });
   std::mt19937 random(2);
   for (int round = 0; round < 1000; ++round) {
     std::vector<uint32_t> words;
     while (words.size() < 80) {
       const bool isIndexed = random() % 40 == 0;
       if (isIndexed) words.push_back(kIndexingOn | (random() % 16) << 8);
-      append(words, runnable[random() % runnable.size()]);
+      append(gpu, words, runnable[random() % runnable.size()]);
       if (isIndexed) words.push_back(kIndexingOff);
       if (random() % 8 == 0)
         words.push_back(kFirstBranch + ((random() % 6) << 16) + static_cast<uint16_t>(random() % 40 - 20));
@@ -109,9 +116,9 @@ TEST(Lifter, SurvivesRandomProgramsWithRandomBranches) {
   }
 }
 
-void expectToLift(const char* library, size_t everyNth) {
+void expectToLift(const isa::Gpu& gpu, const char* library, size_t everyNthBundle, size_t everyNth) {
   size_t count = 0;
-  forEachGfx90aObject(library, [&](const isa::CodeObject& object) {
+  forEachObject(gpu, library, everyNthBundle, [&](const isa::CodeObject& object) {
     EXPECT_THAT(lift::findUnsupported(object), testing::Each(testing::IsEmpty()));
     for (const isa::Kernel& kernel : object.kernels()) {
       if (count++ % everyNth != 0) continue;
@@ -121,11 +128,11 @@ void expectToLift(const char* library, size_t everyNth) {
       expectScalarsAreUniform(function);
     }
   });
-  EXPECT_GT(count, 100 * everyNth);
+  EXPECT_GT(count, 10 * everyNth);
 }
 
-TEST(Lifter, LiftsRocrand) { expectToLift(ROCRAND_LIBRARY, 1); }
-TEST(Lifter, LiftsRocsparse) { expectToLift(ROCSPARSE_LIBRARY, 37); }
+TEST_P(LifterOf, LiftsRocrand) { expectToLift(gpu(), ROCRAND_LIBRARY, 1, isPreferred() ? 1 : 4); }
+TEST_P(LifterOf, LiftsRocsparse) { expectToLift(gpu(), ROCSPARSE_LIBRARY, isPreferred() ? 1 : 16, 37); }
 
 }  // namespace
 }  // namespace wavetank::test

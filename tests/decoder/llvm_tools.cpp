@@ -10,7 +10,9 @@
 namespace wavetank::test {
 namespace {
 
-const std::string kAssembler = LLVM_MC " -triple amdgcn-amd-amdhsa -mcpu=gfx90a";
+std::string assembler(std::string_view gpu) {
+  return fmt::format(LLVM_MC " -triple amdgcn-amd-amdhsa -mcpu={}", gpu);
+}
 
 // The command reads `in` and writes `out`.
 std::string runOn(const std::string& input, const std::string& command) {
@@ -35,12 +37,12 @@ std::string describeKernel(const std::string& name) {
 }  // namespace
 
 // A third word brings objdump back in step, whatever it makes of the second.
-std::vector<isa::Disassembly> objdump(std::span<const uint64_t> encodings) {
+std::vector<isa::Disassembly> objdump(const isa::Gpu& gpu, std::span<const uint64_t> encodings) {
   constexpr size_t kStride = 12;
   std::string source;
   for (const uint64_t bits : encodings) source += fmt::format(".quad {:#x}\n.long 0\n", bits);
   std::istringstream listing(
-      runOn(source, kAssembler + " -filetype=obj in -o in.o && " LLVM_OBJDUMP " -d -z in.o >out"));
+      runOn(source, assembler(gpu.name()) + " -filetype=obj in -o in.o && " LLVM_OBJDUMP " -d -z in.o >out"));
 
   std::vector<isa::Disassembly> result(encodings.size());
   size_t previous = 0;
@@ -56,11 +58,13 @@ std::vector<isa::Disassembly> objdump(std::span<const uint64_t> encodings) {
   return result;
 }
 
-std::vector<std::optional<uint64_t>> assembleEach(std::span<const isa::Disassembly> instructions) {
+std::vector<std::optional<uint64_t>> assembleEach(const isa::Gpu& gpu,
+                                                  std::span<const isa::Disassembly> instructions) {
   std::string source;
   for (size_t i = 0; i < instructions.size(); ++i)
     source += fmt::format("L{}:\n{}\n", i, instructions[i].text);
-  std::istringstream listing(runOn(source, kAssembler + " -show-encoding in >out 2>errors; test $? -le 1"));
+  std::istringstream listing(
+      runOn(source, assembler(gpu.name()) + " -show-encoding in >out 2>errors; test $? -le 1"));
 
   std::vector<std::optional<uint64_t>> result(instructions.size());
   size_t current = 0;
@@ -92,7 +96,7 @@ std::string assembleObject(const std::string& code, const std::vector<std::strin
   }
   source +=
       ".amdgpu_metadata\namdhsa.version: [1, 2]\namdhsa.kernels:\n" + metadata + ".end_amdgpu_metadata\n";
-  return runOn(source, kAssembler + " -filetype=obj in -o in.o && " LLD " -shared in.o -o out");
+  return runOn(source, assembler("gfx90a") + " -filetype=obj in -o in.o && " LLD " -shared in.o -o out");
 }
 
 }  // namespace wavetank::test

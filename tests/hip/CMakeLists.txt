@@ -36,7 +36,7 @@ wavetank_card_run_test(hip.linked "${CMAKE_CURRENT_BINARY_DIR}/linked")
 wavetank_hip_program(scenarios SOURCE programs/scenarios.hip FLAGS -O2 -g)
 wavetank_hip_program(scenarios-v5-O0 SOURCE programs/scenarios.hip FLAGS -O0 -g ${v5})
 wavetank_hip_program(scenarios-plain SOURCE programs/scenarios.hip FLAGS -O1)
-wavetank_hip_program(scenarios-other-gpus SOURCE programs/scenarios.hip GPUS gfx906 FLAGS -O1)
+wavetank_hip_program(scenarios-other-gpus SOURCE programs/scenarios.hip GPUS gfx803 gfx906 FLAGS -O1)
 wavetank_hip_program(plugin.so SOURCE programs/plugin.hip FLAGS -O2 -shared -fPIC)
 wavetank_unit_test(hip_process_test SOURCES process_test.cpp USES wavetank_support)
 target_compile_definitions(hip_process_test PRIVATE

@@ -178,10 +178,14 @@ TEST(Process, StatsListEachKernel) {
                       ContainsRegex("\n +1  interp [ .0-9]+void physics::store"))));
 }
 
-TEST(Process, ABinaryForOtherGpusSaysWhatToRebuildWith) {
+// The program holds code for gfx803 and gfx906.
+TEST(Process, TheGpuIsOneThatTheProgramHasCodeFor) {
+  EXPECT_THAT(run("./scenarios-other-gpus describe-gpu"),
+              prints("AMD Instinct MI50, gfx906:sramecc+:xnack-, 9.0\n"));
+  EXPECT_THAT(run("--gpu rx580 ./scenarios-other-gpus describe-gpu"), prints("Radeon RX 580, gfx803, 8.0\n"));
   EXPECT_THAT(
-      run("./scenarios-other-gpus three-launches"),
-      FieldsAre(kExitFailure, "", says("scenarios-other-gpus", "only for gfx906", "--offload-arch=gfx90a")));
+      run("--gpu gfx900 ./scenarios-other-gpus three-launches"),
+      FieldsAre(kExitFailure, "", says("scenarios-other-gpus", "only for gfx803, gfx906", "--gpu gfx906")));
 }
 
 // A copy of the program with one byte changed, at this distance from the first `pattern` after the bundle's

@@ -3,12 +3,12 @@ add_library(
   test_rows STATIC
   assembly/addressing.cpp assembly/atomic_rows.cpp assembly/compare_rows.cpp assembly/float_rows.cpp
   assembly/form.cpp assembly/integer_rows.cpp assembly/lane_rows.cpp assembly/memory_rows.cpp
-  assembly/operation.cpp assembly/packed_rows.cpp assembly/row.cpp assembly/scalar_rows.cpp)
+  assembly/older_gpu_rows.cpp assembly/operation.cpp assembly/packed_rows.cpp assembly/row.cpp assembly/scalar_rows.cpp)
 target_link_libraries(test_rows PUBLIC test_values fmt::fmt)
 # The tables are slow to optimise and quick to run.
 set_source_files_properties(
   assembly/atomic_rows.cpp assembly/compare_rows.cpp assembly/float_rows.cpp assembly/integer_rows.cpp
-  assembly/lane_rows.cpp assembly/memory_rows.cpp assembly/operation.cpp assembly/packed_rows.cpp
+  assembly/lane_rows.cpp assembly/memory_rows.cpp assembly/older_gpu_rows.cpp assembly/operation.cpp assembly/packed_rows.cpp
   assembly/scalar_rows.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(write-row-kernels assembly/write_kernels.cpp)
@@ -17,7 +17,8 @@ add_custom_command(
   OUTPUT rows-default.hip rows-graphics.hip
   COMMAND write-row-kernels rows-default.hip rows-graphics.hip
   DEPENDS write-row-kernels)
-wavetank_hip_program(rows-default.co SOURCE "${CMAKE_CURRENT_BINARY_DIR}/rows-default.hip" FLAGS --genco -O1)
+wavetank_hip_program(rows-default.co SOURCE "${CMAKE_CURRENT_BINARY_DIR}/rows-default.hip"
+                     GPUS gfx803 gfx900 gfx90a FLAGS --genco -O1)
 wavetank_hip_program(rows-graphics.co SOURCE "${CMAKE_CURRENT_BINARY_DIR}/rows-graphics.hip"
                      FLAGS --genco -O1 -fgpu-flush-denormals-to-zero -fno-honor-nans -Xclang -mno-amdgpu-ieee)
 
@@ -27,6 +28,9 @@ target_compile_definitions(rows PRIVATE __HIP_PLATFORM_AMD__)
 target_link_libraries(rows PRIVATE test_rows "${AMDHIP64}")
 add_dependencies(rows hip-rows-default.co hip-rows-graphics.co)
 wavetank_run_test_at_each_width(instructions.rows COMMAND $<TARGET_FILE:rows>)
+foreach(gpu gfx803 gfx900)
+  wavetank_run_test(instructions.rows.${gpu} COMMAND $<TARGET_FILE:rows> OPTIONS --gpu ${gpu})
+endforeach()
 set(modules "${CMAKE_CURRENT_BINARY_DIR}/rows-default.co" "${CMAKE_CURRENT_BINARY_DIR}/rows-graphics.co")
 wavetank_card_run_test(instructions.rows $<TARGET_FILE:rows> SHARDS 16 FILES ${modules})
 

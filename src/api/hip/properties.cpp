@@ -1,7 +1,5 @@
 #include "api/hip/properties.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <climits>
 #include <cstring>
@@ -16,8 +14,7 @@ int toInt(uint64_t value) { return static_cast<int>(std::min<uint64_t>(value, IN
 
 void setIdentity(hipDeviceProp_t& all, const runtime::GpuModel& model, int device) {
   model.productName.copy(all.name, sizeof all.name - 1);
-  fmt::format_to_n(all.gcnArchName, sizeof all.gcnArchName - 1, "{}{}:xnack{}", model.target,
-                   model.fixedFeatures, runtime::Runtime::get().xnack() ? '+' : '-');
+  runtime::targetId(model, runtime::Runtime::get().xnack()).copy(all.gcnArchName, sizeof all.gcnArchName - 1);
   all.gcnArch = toInt(model.major * 100 + model.minor * 10 + model.stepping);
   all.major = toInt(model.major);
   all.minor = toInt(model.minor);

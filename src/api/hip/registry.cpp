@@ -17,6 +17,7 @@
 #include "api/hip/context.h"
 #include "api/hip/handles.h"
 #include "runtime/align.h"
+#include "runtime/gpu_choice.h"
 #include "runtime/module.h"
 #include "support/error.h"
 
@@ -31,6 +32,8 @@ struct Wrapper {
   uint32_t version;
   const void* bundle;
   const void* unused;
+
+  bool isSound() const { return magic == kWrapperMagic && version == 1; }
 };
 
 struct FatBinary {
@@ -70,12 +73,14 @@ class Registry {
   FatBinary* add(const Wrapper* wrapper) {
     const std::lock_guard lock(mutex_);
     dropUnloaded();
+    if (wrapper->isSound()) runtime::addLinkedBundle(wrapper->bundle);
     return &binaries_.emplace_back(wrapper);
   }
 
   void unregister(FatBinary& binary) {
     const std::lock_guard lock(mutex_);
     binary.unloadsWhenUnregistered = librariesUnloaded();
+    runtime::removeLinkedBundle(binary.wrapper->bundle);
     anyUnregistered_ = true;
   }
 
@@ -121,7 +126,7 @@ class Registry {
     // `dladdr` takes the loader's lock, which a library that is registering holds while it waits for ours.
     lock.unlock();
     const std::string origin = fileHolding(binary.wrapper);
-    if (binary.wrapper->magic != kWrapperMagic || binary.wrapper->version != 1)
+    if (!binary.wrapper->isSound())
       throw Error(fmt::format("cannot load the GPU code of {}: its fat binary wrapper is damaged", origin));
     std::shared_ptr<runtime::Module> module = runtime::Module::fromMemory(binary.wrapper->bundle, origin);
     lock.lock();

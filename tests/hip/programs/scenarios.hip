@@ -146,6 +146,12 @@ const std::map<std::string, void (*)()> kScenarios{
        finish();
        std::puts("after");
      }},
+    {"describe-gpu",
+     [] {
+       hipDeviceProp_t gpu{};
+       (void)hipGetDeviceProperties(&gpu, 0);
+       std::printf("%s, %s, %d.%d\n", gpu.name, gpu.gcnArchName, gpu.major, gpu.minor);
+     }},
     {"print-ids", [] { printIds<<<20, 100>>>(); }},
     {"assert-holds", [] { insist<<<2, 64>>>(42); }},
     {"assert-fails",

@@ -56,17 +56,6 @@ T median(T a, T b, T c) {
   return maximum(minimum(a, b), minimum(maximum(a, b), c));
 }
 
-// Rounds the product, and flushes denormals in every mode. Our sources do not say whether it flushes the
-// product, nor what becomes of halves that are denormal.
-template <class T>
-optional<T> unfused(T a, T b, T c) {
-  const T product = static_cast<T>(wide(flushed(a)) * wide(flushed(b)));
-  const T sum = static_cast<T>(wide(product) + wide(flushed(c)));
-  const bool anyDenormal = isDenormal(a) || isDenormal(b) || isDenormal(c) || isDenormal(sum);
-  if (isDenormal(product) || (sizeof(T) == 2 && anyDenormal)) return {};
-  return flushed(sum);
-}
-
 // Gives `quotient` the sign of the true one, and replaces it in the special cases.
 template <class T>
 optional<T> fixUpDivision(T quotient, T denominator, T numerator) {

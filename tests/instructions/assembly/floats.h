@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 
 #include "common/values.h"
 
@@ -46,6 +47,17 @@ bool isDenormal(T value) {
 template <class T>
 T flushed(T value) {
   return fromBits<T>(flushDenormal(typeOf<T>(), toBits(value)));
+}
+
+// Rounds the product, and flushes denormals in every mode. Our sources do not say whether it flushes the
+// product, nor what becomes of halves that are denormal.
+template <class T>
+std::optional<T> unfused(T a, T b, T c) {
+  const T product = static_cast<T>(wide(flushed(a)) * wide(flushed(b)));
+  const T sum = static_cast<T>(wide(product) + wide(flushed(c)));
+  const bool anyDenormal = isDenormal(a) || isDenormal(b) || isDenormal(c) || isDenormal(sum);
+  if (isDenormal(product) || (sizeof(T) == 2 && anyDenormal)) return {};
+  return flushed(sum);
 }
 
 }  // namespace wavetank::test

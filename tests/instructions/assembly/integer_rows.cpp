@@ -10,7 +10,6 @@ namespace {
 
 using Operations = std::vector<Operation>;
 
-std::pair<u32, bool> withCarry(u64 exact) { return {static_cast<u32>(exact), exact >> 32 != 0}; }
 i64 s24(u32 bits) { return signExtend(bits, 24); }
 u64 u24(u32 bits) { return bits & 0xffffff; }
 u64 join(u32 high, u32 low) { return u64{high} << 32 | low; }

@@ -12,11 +12,28 @@ static_assert(offsetof(Wave, s) == 4096 && offsetof(Wave, vcc) == 4160 && offset
 // clang-format off
 #define FOR_EACH_REGISTER(text) ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n" text "\n.endr\n"
 
+// These move a word for each lane, from or to the nth 256 bytes of the Wave.
+#define FIND_WORDS(n) "v_or_b32 v18, 256*" n ", %[lane]\n"
+#ifdef __gfx803__
+#define ADD_WAVE "v_mad_u64_u32 v[18:19], s[48:49], v18, 1, %[wave]\n"
+#define LOAD_WORDS(n) FIND_WORDS(n) ADD_WAVE "flat_load_dword v" n ", v[18:19]"
+#define STORE_WORDS(n) FIND_WORDS(n) ADD_WAVE "flat_store_dword v[18:19], v" n
+#else
+#define LOAD_WORDS(n) FIND_WORDS(n) "global_load_dword v" n ", v18, %[wave]"
+#define STORE_WORDS(n) FIND_WORDS(n) "global_store_dword v18, v" n ", %[wave]"
+#endif
+
+#if defined(__gfx803__) || defined(__gfx900__)
+#define ACCUMULATION_REGISTERS
+#else
+#define ACCUMULATION_REGISTERS , "a0", "a1"
+#endif
+
 #define LOAD_WAVE                                                        \
   "s_mov_b64 s[36:37], %[global]\n"                                      \
   "s_mov_b64 s[38:39], %[local]\n"                                       \
   "s_mov_b64 s[40:41], %[scratch]\n"                                     \
-  FOR_EACH_REGISTER("global_load_dword v\\n, %[lane], %[wave] offset:256*\\n") \
+  FOR_EACH_REGISTER(LOAD_WORDS("\\n"))                                   \
   "s_load_dwordx16 s[16:31], %[wave], 4096\n"                            \
   "s_load_dwordx4 s[48:51], %[wave], 4160\n"                             \
   "s_load_dwordx2 s[42:43], %[wave], 4176\n"                             \
@@ -34,14 +51,14 @@ static_assert(offsetof(Wave, s) == 4096 && offsetof(Wave, vcc) == 4160 && offset
   "s_branch .Ldone%=\n"                                                  \
   ".Lafter" #index "_%=:\n"
 
-// Lane n stores the nth word after the vector registers.
+// Lane n stores the nth word after the vector registers. gfx803 needs all ones in M0 to use LDS again.
 #define STORE_WAVE                                                       \
   ".Ldone%=:\n"                                                          \
   "s_waitcnt vmcnt(0) lgkmcnt(0)\n"                                      \
   "s_cselect_b32 s42, 1, 0\n"                                            \
   "s_mov_b64 s[50:51], exec\n"                                           \
   "s_mov_b64 exec, -1\n"                                                 \
-  FOR_EACH_REGISTER("global_store_dword %[lane], v\\n, %[wave] offset:256*\\n") \
+  FOR_EACH_REGISTER(STORE_WORDS("\\n"))                                  \
   FOR_EACH_REGISTER("v_writelane_b32 v16, s[16+\\n], \\n")               \
   "v_writelane_b32 v16, vcc_lo, 16\n"                                    \
   "v_writelane_b32 v16, vcc_hi, 17\n"                                    \
@@ -49,22 +66,22 @@ static_assert(offsetof(Wave, s) == 4096 && offsetof(Wave, vcc) == 4160 && offset
   "v_writelane_b32 v16, s51, 19\n"                                       \
   "v_writelane_b32 v16, s42, 20\n"                                       \
   "v_writelane_b32 v16, m0, 21\n"                                        \
-  "v_add_u32 v17, 4096, %[lane]\n"                                       \
   "s_mov_b64 exec, 0x3fffff\n"                                           \
-  "global_store_dword v17, v16, %[wave]\n"                               \
+  STORE_WORDS("16") "\n"                                                 \
   "s_mov_b64 exec, -1\n"                                                 \
+  "s_mov_b32 m0, -1\n"                                                   \
   "s_waitcnt vmcnt(0)\n"
 
 #define RUN_ROWS(rows, globalAddress, localAddress, scratchAddress)                                        \
   asm volatile(LOAD_WAVE rows STORE_WAVE                                                                   \
                :                                                                                           \
-               : [wave] "s"(waves + blockIdx.x), [lane] "v"(threadIdx.x * 4), [row] "s"(row),              \
+               : [wave] "s"(uniform(waves + blockIdx.x)), [lane] "v"(threadIdx.x * 4), [row] "s"(row),     \
                  [global] "s"(globalAddress), [local] "s"(localAddress), [scratch] "s"(scratchAddress)     \
-               : "memory", "scc", "vcc", "a0", "a1", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8", \
+               : "memory", "scc", "vcc", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8",             \
                  "v9", "v10", "v11", "v12", "v13", "v14", "v15", "v16", "v17", "v18", "v19", "s16", "s17", \
                  "s18", "s19", "s20", "s21", "s22", "s23", "s24", "s25", "s26", "s27", "s28", "s29",       \
                  "s30", "s31", "s36", "s37", "s38", "s39", "s40", "s41", "s42", "s43", "s48", "s49",       \
-                 "s50", "s51")
+                 "s50", "s51" ACCUMULATION_REGISTERS)
 // clang-format on
 
 #define BATCH_KERNEL(name) \

@@ -56,15 +56,15 @@ void storeBytes(u8* to, const Wave& wave, int number, int lane, int bytes, int f
   for (int at = 0; at < bytes; ++at) to[at] = wave.v[number + at / 4][lane] >> 8 * (firstByte + at % 4);
 }
 
-// With SRAM ECC on, a d16 load zeroes the register's other half, and otherwise keeps it.
+// With SRAM ECC on, a d16 load zeroes the register's other half.
 void load(const Transfer& transfer, const u8* from, int lane, Outcome out) {
   if (transfer.bytes >= 4) return loadWords(out.wave, 0, lane, from, transfer.bytes);
   u64 value = 0;
   std::memcpy(&value, from, transfer.bytes);
   if (transfer.isSigned) value = signExtend(value, 8 * transfer.bytes);
-  out.wave.v[0][lane] = transfer.half == Half::High ? value << 16 : value;
-  if (transfer.half != Half::Neither)
-    out.ignored.v[0][lane] = transfer.half == Half::High ? 0xffff : 0xffff0000;
+  out.wave.v[0][lane] = transfer.half == Half::High  ? value << 16
+                        : transfer.half == Half::Low ? value & 0xffff
+                                                     : value;
 }
 
 Row transferRow(const Addressing& addressing, const Transfer& transfer, bool isLoad) {
@@ -90,12 +90,6 @@ Row transferRow(const Addressing& addressing, const Transfer& transfer, bool isL
         storeBytes(bytes, in, 8, lane, transfer.bytes, transfer.half == Half::High ? 2 : 0);
     });
   };
-  return row;
-}
-
-Row memoryRow(const std::string& text, decltype(Row::reference) reference, decltype(Row::prepare) prepare) {
-  Row row{text, std::move(reference), std::move(prepare)};
-  row.usesMemory = true;
   return row;
 }
 

@@ -81,6 +81,8 @@ struct Operation {
   }
 };
 
+inline std::pair<u32, bool> withCarry(u64 exact) { return {static_cast<u32>(exact), exact >> 32 != 0}; }
+
 // Adds the plain form and a seeded choice of the others.
 void addForms(Rows& rows, const Operation& operation);
 // Only the forms without modifiers, for families with hundreds of members.

@@ -10,7 +10,7 @@ std::vector<Batch> makeBatches() {
   constexpr size_t kRowsInBatch = 32;
   std::vector<Batch> batches;
   for (const auto addRows : {addScalarRows, addIntegerRows, addFloatRows, addCompareRows, addPackedRows,
-                             addLaneRows, addMemoryRows, addAtomicRows}) {
+                             addLaneRows, addMemoryRows, addAtomicRows, addOlderGpuRows}) {
     Rows family;
     addRows(family);
     const auto first = static_cast<ptrdiff_t>(batches.size());
@@ -18,13 +18,19 @@ std::vector<Batch> makeBatches() {
       auto batch = std::find_if(batches.begin() + first, batches.end(), [&](const Batch& open) {
         const Row& other = open.rows.front();
         return open.rows.size() < kRowsInBatch && other.mode == row.mode &&
-               other.usesMemory == row.usesMemory;
+               other.usesMemory == row.usesMemory && other.gpu == row.gpu;
       });
       if (batch == batches.end()) batch = batches.insert(batch, {fmt::format("batch{}", batches.size()), {}});
       batch->rows.push_back(std::move(row));
     }
   }
   return batches;
+}
+
+Row memoryRow(const std::string& text, decltype(Row::reference) reference, decltype(Row::prepare) prepare) {
+  Row row{text, std::move(reference), std::move(prepare)};
+  row.usesMemory = true;
+  return row;
 }
 
 std::string registerName(char file, int number, int width) {

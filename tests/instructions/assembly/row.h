@@ -38,7 +38,10 @@ struct Row {
   bool usesMemory = false;
   FloatMode mode = FloatMode::Default;
   bool approximate = false;
+  std::string gpu = "gfx90a";
 };
+
+Row memoryRow(const std::string& text, decltype(Row::reference) reference, decltype(Row::prepare) prepare);
 
 using Rows = std::vector<Row>;
 
@@ -50,11 +53,12 @@ void addPackedRows(Rows& rows);
 void addLaneRows(Rows& rows);
 void addMemoryRows(Rows& rows);
 void addAtomicRows(Rows& rows);
+void addOlderGpuRows(Rows& rows);
 
 // Rows share a kernel, which branches to one of them, so that the JIT has few kernels to compile.
 struct Batch {
   std::string kernel;
-  Rows rows;  // all alike in `usesMemory` and `mode`
+  Rows rows;  // all alike in `usesMemory`, `mode` and `gpu`
 };
 
 std::vector<Batch> makeBatches();

@@ -1,9 +1,10 @@
-// Runs each row on the device, and compares every register and byte with the row's reference.
+// Runs each row for the device's GPU, and compares every register and byte with the row's reference.
 
 #include <fmt/core.h>
 
 #include <cmath>
 #include <cstring>
+#include <map>
 
 #include "common/device.h"
 #include "common/suite.h"
@@ -60,10 +61,13 @@ hipModule_t loadModule(const char* name) {
 }
 
 States runOnDevice(const Batch& batch, int index, const States& before) {
-  static const hipModule_t kModules[] = {loadModule("rows-default.co"), loadModule("rows-graphics.co")};
+  static std::map<FloatMode, hipModule_t> modules;
   const Row& row = batch.rows[index];
+  hipModule_t& module = modules[row.mode];
+  if (module == nullptr)
+    module = loadModule(row.mode == FloatMode::Default ? "rows-default.co" : "rows-graphics.co");
   hipFunction_t kernel = nullptr;
-  HIP_CHECK(hipModuleGetFunction(&kernel, kModules[static_cast<int>(row.mode)], batch.kernel.c_str()));
+  HIP_CHECK(hipModuleGetFunction(&kernel, module, batch.kernel.c_str()));
   const DeviceArray<Wave> waves(before.waves);
   const DeviceArray<Memory> memories(before.memories);
   Wave* waveData = waves.data();
@@ -191,7 +195,10 @@ int main(int argc, char** argv) {
   using namespace wavetank::test;
   const bool digests = argc == 2 && std::string_view(argv[1]) == "--digests";
   const std::vector<Batch> batches = makeBatches();
+  hipDeviceProp_t device{};
+  HIP_CHECK(hipGetDeviceProperties(&device, 0));
   for (const Batch& batch : batches) {
+    if (!std::string_view(device.gcnArchName).starts_with(batch.rows.front().gpu)) continue;
     for (int i = 0; i < std::ssize(batch.rows); ++i) {
       const Row& row = batch.rows[i];
       const std::string name = fmt::format("{} ({}{})", row.text, batch.kernel,
