@@ -17,3 +17,8 @@ if(WAVETANK_TESTS)
   add_subdirectory(bench)
   include(tests/gpu/Pack.cmake)
 endif()
+
+option(WAVETANK_PRECOMPILE "Use precompiled headers" OFF)
+if(WAVETANK_PRECOMPILE)
+  include(cmake/Precompile.cmake)
+endif()

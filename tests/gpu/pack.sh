@@ -22,6 +22,7 @@ fail() {
 add_library() {
   local name=$1 folder=$2 path
   [[ ! $name =~ $left_out && ! -e $folder/$name && ! -e $pack/lib/system/$name ]] || return 0
+  [[ ! $name =~ ^lib(LLVM|clang) ]] || fail "a packed file needs $name, which is too large to carry"
   path=$(awk -v name="$name" '$1 == name && /x86-64/ { print $NF; exit }' <<<"$system_libraries")
   [[ -n $path ]] || fail "cannot find $name"
   cp -L "$path" "$folder/$name"
