@@ -16,6 +16,7 @@ if(WAVETANK_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench)
   include(tests/gpu/Pack.cmake)
+  include(tests/gpu/Ptx.cmake)
 endif()
 
 option(WAVETANK_PRECOMPILE "Use precompiled headers" OFF)

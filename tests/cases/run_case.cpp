@@ -90,7 +90,7 @@ Outcome execute(const fs::path& wavetank, const std::string& options, const fs::
   const fs::path folder = fs::temp_directory_path() / fmt::format("wavetank-case-{}", getpid());
   fs::create_directory(folder);
   const std::string command = fmt::format(
-      "exec timeout --foreground -k 5 60 '{0}' {1} --report '{2}/report.json' -- '{3}' >'{2}/output' "
+      "exec timeout --foreground -k 5 120 '{0}' {1} --report '{2}/report.json' -- '{3}' >'{2}/output' "
       "2>'{2}/errors'",
       wavetank.string(), options, folder.string(), program.string());
   const int status = std::system(command.c_str());

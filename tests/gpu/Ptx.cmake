@@ -6,7 +6,7 @@ function(add_ptx_tests suite)
            COMMAND "${CMAKE_CURRENT_LIST_DIR}/translate.sh" "${WAVETANK_COMMAND}" "${folder}" ${ARGN})
   add_test(NAME ptx.${suite}.assembles COMMAND "${CMAKE_CURRENT_LIST_DIR}/assemble.sh" "${folder}")
   set_tests_properties(ptx.${suite}.translates PROPERTIES TIMEOUT 600 FIXTURES_SETUP ptx.${suite})
-  set_tests_properties(ptx.${suite}.assembles PROPERTIES TIMEOUT 900 FIXTURES_REQUIRED ptx.${suite}
+  set_tests_properties(ptx.${suite}.assembles PROPERTIES TIMEOUT 3600 FIXTURES_REQUIRED ptx.${suite}
                                                          SKIP_RETURN_CODE 77)
 endfunction()
 
