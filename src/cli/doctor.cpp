@@ -7,9 +7,11 @@
 
 #include "cli/commands.h"
 #include "cli/redirect/names.h"
+#include "cuda/driver.h"
 #include "engine/engine.h"
 #include "isa/source_lines.h"
 #include "lift/lift.h"
+#include "support/error.h"
 #include "support/options.h"
 
 namespace wavetank::cli {
@@ -44,6 +46,15 @@ Finding findCpuEngine() {
   Finding compiler = findFile(libraryFolder() / kCompilerFile, X_OK);
   if (compiler.found) compiler.detail = fmt::format("{} code from {}", extension, compiler.detail);
   return compiler;
+}
+
+Finding findNvidiaEngine() {
+  try {
+    const cuda::Driver driver = cuda::Driver::open();
+    return {true, cuda::describe(driver, cuda::findCard(driver))};
+  } catch (const Error& error) {
+    return {false, error.what()};
+  }
 }
 
 Finding findCache(const fs::path& folder) {
@@ -86,6 +97,7 @@ int doctor() {
   print("interp engine",
         {core.found, fmt::format("{} thread{}", options.threads, options.threads == 1 ? "" : "s")});
   print("cpu engine", findCpuEngine());
+  print("nvidia engine", findNvidiaEngine());
   print("cache", findCache(options.cacheDir));
   print("source lines", findSourceLines());
   print("hipcc", findHipcc());

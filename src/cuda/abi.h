@@ -16,15 +16,18 @@ enum class Result : uint32_t {
   StubLibrary = 34,
   NoDevice = 100,
   InvalidPtx = 218,
+  OperatingSystem = 304,
   NotReady = 600,
   IllegalAddress = 700,
   LaunchTimeout = 702,
+  AlreadyRegistered = 712,
   HardwareStackError = 714,
   IllegalInstruction = 715,
   MisalignedAddress = 716,
   InvalidAddressSpace = 717,
   InvalidPc = 718,
   LaunchFailed = 719,
+  NotSupported = 801,
 };
 
 using Address = uint64_t;
@@ -36,7 +39,6 @@ struct Module;
 struct Stream;
 
 enum class DeviceAttribute : uint32_t {
-  MaxPitch = 11,
   Multiprocessors = 16,
   ThreadsPerMultiprocessor = 39,
   CapabilityMajor = 75,
@@ -45,7 +47,7 @@ enum class DeviceAttribute : uint32_t {
   VirtualMemory = 102,
 };
 
-enum class FunctionAttribute : uint32_t { MaxDynamicSharedBytes = 8 };
+enum class FunctionAttribute : uint32_t { StaticSharedBytes = 1, MaxDynamicSharedBytes = 8 };
 enum class JitOption : uint32_t { ErrorLog = 5, ErrorLogBytes = 6 };
 enum class JitInput : uint32_t { Ptx = 1 };
 enum class MemoryType : uint32_t { Host = 1, Device = 2 };

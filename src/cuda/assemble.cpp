@@ -13,14 +13,18 @@ Assembled assemble(const Driver& driver, std::string ptx) {
 
   Link* link = nullptr;
   Assembled made;
-  made.result = driver.cuLinkCreate(options.size(), options.data(), values.data(), &link);
-  if (made.result != Result::Success) return made;
-  made.result =
-      driver.cuLinkAddData(link, JitInput::Ptx, ptx.data(), ptx.size() + 1, "kernel.ptx", 0, nullptr, nullptr);
+  const auto succeeds = [&](const auto& entry, auto... arguments) {
+    made.result = entry(arguments...);
+    if (made.result != Result::Success) made.failedCall = entry.name;
+    return made.result == Result::Success;
+  };
+  if (!succeeds(driver.cuLinkCreate, options.size(), options.data(), values.data(), &link)) return made;
   void* cubin = nullptr;
   size_t bytes = 0;
-  if (made.result == Result::Success) made.result = driver.cuLinkComplete(link, &cubin, &bytes);
-  if (made.result == Result::Success) made.cubin.assign(static_cast<const char*>(cubin), bytes);
+  if (succeeds(driver.cuLinkAddData, link, JitInput::Ptx, ptx.data(), ptx.size() + 1, "kernel.ptx", 0,
+               nullptr, nullptr) &&
+      succeeds(driver.cuLinkComplete, link, &cubin, &bytes))
+    made.cubin.assign(static_cast<const char*>(cubin), bytes);
   made.errors = log.data();
   driver.cuLinkDestroy(link);
   return made;

@@ -9,6 +9,7 @@ namespace wavetank::cuda {
 
 struct Assembled {
   Result result = Result::Success;
+  const char* failedCall = "";
   std::string cubin;
   std::string errors;  // the compiler's log
 };

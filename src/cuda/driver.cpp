@@ -17,10 +17,11 @@ std::string releaseOf(int version) { return fmt::format("{}.{}", version / 1000,
 
 std::string capabilityOf(int capability) { return fmt::format("{}.{}", capability / 10, capability % 10); }
 
-template <class Pointer>
-void bind(void* library, const char* symbol, Pointer& function) {
-  function = reinterpret_cast<Pointer>(dlsym(library, symbol));
-  if (!function) throw Error(fmt::format("the NVIDIA driver is too old: {} lacks {}", kLibrary, symbol));
+template <class Signature>
+void bind(void* library, const char* symbol, Entry<Signature>& entry) {
+  entry.function = reinterpret_cast<Signature*>(dlsym(library, symbol));
+  if (!entry.function)
+    throw Error(fmt::format("the NVIDIA driver is too old: {} lacks {}", kLibrary, symbol));
 }
 
 std::string fileHolding(void* function) {
@@ -49,7 +50,7 @@ Driver Driver::open() {
   // The version comes first, since it explains a missing symbol.
   Driver driver;
   bind(library, "cuDriverGetVersion", driver.cuDriverGetVersion);
-  driver.file = fileHolding(reinterpret_cast<void*>(driver.cuDriverGetVersion));
+  driver.file = fileHolding(reinterpret_cast<void*>(driver.cuDriverGetVersion.function));
   if (driver.cuDriverGetVersion(&driver.version) == Result::StubLibrary)
     throw Error(fmt::format("there is no NVIDIA driver: {} is only the toolkit's stub", driver.file));
   if (driver.version < ptx::kOldestDriver)
@@ -86,14 +87,14 @@ CardInfo findCard(const Driver& driver) {
   };
   card.capability = 10 * ask(DeviceAttribute::CapabilityMajor) + ask(DeviceAttribute::CapabilityMinor);
   if (card.capability < ptx::kOldestCard)
-    throw Error(fmt::format("the NVIDIA card is too old: {} has compute capability {}, and {} or later is needed",
-                            card.name, capabilityOf(card.capability), capabilityOf(ptx::kOldestCard)));
+    throw Error(
+        fmt::format("the NVIDIA card is too old: {} has compute capability {}, and {} or later is needed",
+                    card.name, capabilityOf(card.capability), capabilityOf(ptx::kOldestCard)));
   if (ask(DeviceAttribute::VirtualMemory) == 0)
     throw Error(fmt::format("the NVIDIA card cannot serve: {} lacks virtual memory management", card.name));
   card.multiprocessors = ask(DeviceAttribute::Multiprocessors);
   card.residentThreads = card.multiprocessors * ask(DeviceAttribute::ThreadsPerMultiprocessor);
   card.sharedBytes = ask(DeviceAttribute::SharedBytesByOptIn);
-  card.maxPitch = ask(DeviceAttribute::MaxPitch);
   return card;
 }
 

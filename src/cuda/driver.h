@@ -7,8 +7,19 @@
 
 namespace wavetank::cuda {
 
+template <class Signature>
+struct Entry;
+
+template <class... Parameters>
+struct Entry<Result(Parameters...)> {
+  const char* name;
+  Result (*function)(Parameters...) = nullptr;
+
+  Result operator()(Parameters... arguments) const { return function(arguments...); }
+};
+
 struct Driver {
-#define CALL(name, suffix, ...) Result (*name)(__VA_ARGS__) = nullptr;
+#define CALL(name, suffix, ...) Entry<Result(__VA_ARGS__)> name{#name};
 #include "cuda/calls.def"
 #undef CALL
 
@@ -29,7 +40,6 @@ struct CardInfo {
   uint32_t multiprocessors = 0;
   uint32_t residentThreads = 0;  // in all of them
   uint32_t sharedBytes = 0;      // the most for a block
-  size_t maxPitch = 0;
 };
 
 // The first that CUDA_VISIBLE_DEVICES leaves. Throws Error if it cannot serve.

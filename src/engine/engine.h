@@ -49,10 +49,10 @@ struct Launch {
 // Why a launch stopped early.
 struct Fault {
   enum class Kind : uint8_t {
-    Memory,         // touched `address`, which is unmapped or read-only
-    PrivateMemory,  // went outside its private memory, as on a stack overflow
-    Abort,          // ir::Trap::Kind::Abort
-    Unsupported,    // ir::Trap::Kind::Unsupported
+    Memory,            // touched `address`, which is unmapped or read-only
+    PrivateMemory,     // went outside its private memory, as on a stack overflow
+    Abort,             // ir::Trap::Kind::Abort
+    Unsupported,       // ir::Trap::Kind::Unsupported
     MisalignedAtomic,  // at `address`; only a card minds
   };
   Kind kind = Kind::Memory;

@@ -105,7 +105,8 @@ class CodeObject {
   // The machine code from `address` to the end of its segment; empty if there is no code there.
   Bytes codeAt(uint64_t address) const;
 
-  // Copies the segments into `imageSize()` zeroed bytes, and relocates them for `base`, or else for their own address.
+  // Copies the segments into `imageSize()` zeroed bytes, and relocates them for `base`, or else for their own
+  // address.
   uint64_t imageSize() const;
   void load(std::span<std::byte> image, std::optional<uint64_t> base = std::nullopt) const;
 

@@ -20,7 +20,7 @@ class Pipeline {
   virtual bool isQuick(const Command& command) = 0;
   // Later commands wait for the first `count` of the other's, which have been started.
   virtual void follow(Pipeline& other, uint64_t count) = 0;
-  // It keeps what the command needs for as long as that runs.
+  // It keeps what the command needs for as long as that runs, and waits for one that has a Timing.
   virtual void start(const Command& command, uint64_t number) = 0;
 
   // Of commands that have been started.

@@ -59,7 +59,8 @@ uintptr_t Device::heap() {
 
 Hostcalls& Device::hostcalls() {
   std::call_once(hostcallsMade_, [this] {
-    hostcalls_ = std::make_unique<Hostcalls>(memory_, index_, Runtime::get().backend().traits().residentWaves);
+    hostcalls_ =
+        std::make_unique<Hostcalls>(memory_, index_, Runtime::get().backend().traits().residentWaves);
   });
   return *hostcalls_;
 }

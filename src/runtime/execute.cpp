@@ -16,10 +16,13 @@ namespace wavetank::runtime {
 namespace {
 
 Storage& storageOf(const Word& word) {
-  return word.allocation->kind == MemoryKind::Device ? Runtime::get().memory().storage() : Storage::ofProcess();
+  return word.allocation->kind == MemoryKind::Device ? Runtime::get().memory().storage()
+                                                     : Storage::ofProcess();
 }
 
-AddressRange bytesOf(const Word& word) { return {Runtime::get().memory().unprotected(word.address), word.bytes}; }
+AddressRange bytesOf(const Word& word) {
+  return {Runtime::get().memory().unprotected(word.address), word.bytes};
+}
 
 uint64_t valueOf(const Word& word) { return storageOf(word).loadWord(bytesOf(word)); }
 

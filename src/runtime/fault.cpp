@@ -98,7 +98,7 @@ std::string explain(const engine::Fault& fault, const Kernel& kernel, const engi
 }  // namespace
 
 void stopAtFault(const engine::Fault& fault, const std::shared_ptr<const Kernel>& kernel,
-                 const engine::Launch& launch, report::TraceRef launchedAt) {
+                 const engine::Launch& launch, report::TraceRef launchedAt, std::string_view hint) {
   // Kernels of other queues may fault too. They wait here for the end.
   static std::mutex first;
   first.lock();
@@ -109,7 +109,8 @@ void stopAtFault(const engine::Fault& fault, const std::shared_ptr<const Kernel>
                     {{"access", at}, {"launch", launchedAt}});
   }
   flushOutput();
-  printMessage("error: " + explain(fault, *kernel, launch));
+  printMessage(fmt::format("error: {}{}{}", explain(fault, *kernel, launch),
+                           hint.empty() ? "" : "\n  hint     ", hint));
   std::abort();
 }
 

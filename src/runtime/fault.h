@@ -1,6 +1,8 @@
 // Explains why a kernel stopped, and stops the program.
 #pragma once
 
+#include <string_view>
+
 #include "engine/engine.h"
 #include "report/trace.h"
 
@@ -10,6 +12,7 @@ class Kernel;
 
 // Aborts, as AMD's runtime does. An unsupported instruction ends the run as an error finding instead.
 [[noreturn]] void stopAtFault(const engine::Fault& fault, const std::shared_ptr<const Kernel>& kernel,
-                              const engine::Launch& launch, report::TraceRef launchedAt);
+                              const engine::Launch& launch, report::TraceRef launchedAt,
+                              std::string_view hint = {});
 
 }  // namespace wavetank::runtime

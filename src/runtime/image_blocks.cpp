@@ -26,8 +26,8 @@ bool holdsData(const Elf64_Shdr& section) {
 // Constants without a symbol lie between variables too. Padding is zeros, fewer than the next alignment.
 bool isPadding(isa::Bytes image, uint64_t start, uint64_t end) {
   return end - start < uint64_t{1} << std::countr_zero(end) &&
-         std::ranges::all_of(image.subspan(start, end - start),
-                             [](std::byte byte) { return byte == std::byte{0}; });
+         std::ranges::all_of(
+             image.subspan(start, end - start), [](std::byte byte) { return byte == std::byte{0}; });
 }
 
 class Divider {

@@ -13,7 +13,8 @@
 namespace wavetank::runtime {
 namespace {
 
-uint64_t hiddenValue(const HiddenArgument& argument, const LaunchCommand& command, const HiddenInputs& inputs) {
+uint64_t hiddenValue(const HiddenArgument& argument, const LaunchCommand& command,
+                     const HiddenInputs& inputs) {
   using Kind = HiddenArgument::Kind;
   const uint32_t grid = command.gridSize[argument.axis];
   const uint32_t group = command.groupSize[argument.axis];

@@ -105,9 +105,8 @@ Module::~Module() {
 const std::vector<isa::Kernel>& Module::kernels() const { return object_.kernels(); }
 
 const std::string& Module::hash() const {
-  std::call_once(hashed_, [this] {
-    hash_ = hashOf({reinterpret_cast<const char*>(code_.data()), code_.size()});
-  });
+  std::call_once(hashed_,
+                 [this] { hash_ = hashOf({reinterpret_cast<const char*>(code_.data()), code_.size()}); });
   return hash_;
 }
 

@@ -218,6 +218,11 @@ void Queue::runInTurn(const Entry& entry) {
   const Command& command = entry.command;
   block(entry.number - 1);
   for (const Point& point : command.after) blockOn(point);
+  if (pipeline_ && command.timing) {
+    // Its time must not include that of the work before it.
+    pipeline_->wait(entry.number - 1);
+    for (const Point& point : command.after) point.wait();
+  }
   using Clock = std::chrono::steady_clock;
   if (command.timing && command.timing->start.load() == Clock::time_point{})
     command.timing->start = Clock::now();

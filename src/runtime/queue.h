@@ -92,7 +92,7 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   Scheduler* const scheduler_;
   const std::unique_ptr<Executor> executor_;
   Pipeline* const pipeline_;  // null under `check` and under a schedule
-  check::TrackRef track_;  // null under `run`
+  check::TrackRef track_;     // null under `run`
   Progress progress_{*this};
   alignas(64) LastCpu submitterCpu_;
   LastCpu workerCpu_;
@@ -109,7 +109,7 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   uint64_t taken_ = 0;  // of those, by the worker
 
   alignas(64) std::atomic<uint64_t> finished_ = 0;  // turns
-  std::atomic<uint64_t> wakeAt_ = UINT64_MAX;  // the lowest count that a sleeping thread waits for
+  std::atomic<uint64_t> wakeAt_ = UINT64_MAX;       // the lowest count that a sleeping thread waits for
   std::atomic<uint32_t> wakes_ = 0;
 };
 

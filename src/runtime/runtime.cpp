@@ -62,12 +62,13 @@ Runtime::Runtime(const Options& options)
     : options_(std::make_unique<Options>(options)),
       backend_(options.engine == EngineChoice::Nvidia ? makeCardBackend(options) : makeCpuBackend()),
       gpu_(presented(chooseGpu(options.gpu, options.xnack), backend_->traits())),
-      memory_({.devices = kDevices,
-               .deviceBytes = std::min(options.memory.value_or(gpu_.memoryBytes), backend_->traits().memoryBytes),
-               .aliasHostMemory = options.check && sharesAddresses(),
-               .check = options.check,
-               .xnack = xnack() && sharesAddresses(),
-               .storage = &backend_->storage()}) {
+      memory_(
+          {.devices = kDevices,
+           .deviceBytes = std::min(options.memory.value_or(gpu_.memoryBytes), backend_->traits().memoryBytes),
+           .aliasHostMemory = options.check && sharesAddresses(),
+           .check = options.check,
+           .xnack = xnack() && sharesAddresses(),
+           .storage = &backend_->storage()}) {
   for (uint32_t index = 0; index < kDevices; ++index)
     devices_.push_back(std::make_unique<Device>(index, gpu_, memory_));
   if (options.check) startMemoryChecks(memory_);

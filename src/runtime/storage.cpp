@@ -24,9 +24,13 @@ Storage& Storage::ofProcess() {
 // memory a sixteenth, or twice that with its alias.
 Arena::Settings Storage::deviceArena() { return {.maxSlabs = maxMappings() / 8}; }
 
-Arena::Settings Storage::hostArena(bool aliased) { return {.maxSlabs = maxMappings() / 32, .aliased = aliased}; }
+Arena::Settings Storage::hostArena(bool aliased) {
+  return {.maxSlabs = maxMappings() / 32, .aliased = aliased};
+}
 
-void Storage::initialize(AddressRange range, const Filler& fill) { fill({pointerTo(range.start), range.size}); }
+void Storage::initialize(AddressRange range, const Filler& fill) {
+  fill({pointerTo(range.start), range.size});
+}
 
 uint64_t Storage::loadWord(AddressRange word) {
   return word.size == 4 ? atomicAt<uint32_t>(word.start) : atomicAt<uint64_t>(word.start).load();

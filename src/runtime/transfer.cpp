@@ -16,11 +16,6 @@ namespace {
 constexpr size_t kBytesPerThread = size_t{4} << 20;
 constexpr size_t kMaxThreads = 8;  // memory is saturated by then
 
-bool isDense(const Region& region, const Extent& extent) {
-  return (extent.height == 1 || region.rowPitch == extent.width) &&
-         (extent.depth == 1 || region.slicePitch == extent.width * extent.height);
-}
-
 Extent asOneRow(const Extent& extent) { return {extent.width * extent.height * extent.depth}; }
 
 const check::Block* blockOf(const Region& region) {
@@ -78,6 +73,16 @@ std::optional<size_t> spanOf(const Region& region, const Extent& extent) {
   return span;
 }
 
+bool isDense(const Region& region, const Extent& extent) {
+  return (extent.height == 1 || region.rowPitch == extent.width) &&
+         (extent.depth == 1 || region.slicePitch == extent.width * extent.height);
+}
+
+uint32_t repeatedPattern(const FillCommand& command) {
+  if (command.patternBytes == 1) return (command.pattern & 0xff) * 0x01010101;
+  return command.patternBytes == 2 ? (command.pattern & 0xffff) * 0x00010001 : command.pattern;
+}
+
 void copy(const CopyCommand& command, uint32_t threads) {
   const bool dense = isDense(command.to, command.extent) && isDense(command.from, command.extent);
   const Extent extent = dense ? asOneRow(command.extent) : command.extent;
@@ -96,9 +101,7 @@ void copy(const CopyCommand& command, uint32_t threads) {
 }
 
 void fill(const FillCommand& command, uint32_t threads) {
-  uint32_t word = command.pattern;
-  if (command.patternBytes == 1) word = (word & 0xff) * 0x01010101;
-  if (command.patternBytes == 2) word = (word & 0xffff) * 0x00010001;
+  const uint32_t word = repeatedPattern(command);
   const Extent extent = isDense(command.to, command.extent) ? asOneRow(command.extent) : command.extent;
   check::WrittenTracker written;
   for (size_t z = 0; z < extent.depth; ++z) {

@@ -12,6 +12,10 @@ namespace wavetank::runtime {
 // The bytes from the first of a box, which is not empty, to its last. Nothing if that overflows.
 WAVETANK_EXPORT std::optional<size_t> spanOf(const Region& region, const Extent& extent);
 
+// Whether its rows and slices follow each other without a gap.
+bool isDense(const Region& region, const Extent& extent);
+uint32_t repeatedPattern(const FillCommand& command);  // to four bytes
+
 // Large ones are shared between up to `threads` threads. Under `check` they reach protected pages, and keep
 // the record of written bytes.
 void copy(const CopyCommand& command, uint32_t threads);
