@@ -16,7 +16,12 @@ wavetank_layer(clc
   SOURCES build.cpp build_cache.cpp build_options.cpp fields.cpp module.cpp recipe.cpp
   USES wavetank_isolation wavetank_isa)
 
+wavetank_layer(reduce
+  SOURCES reduce/judge.cpp reduce/paste.cpp reduce/reduce.cpp reduce/reducers.cpp reduce/trial.cpp
+          reduce/ways_round.cpp
+  USES wavetank_clc)
+
 # Their time is spent waiting for clang.
-foreach(target wavetank_isolation wavetank_clc)
+foreach(target wavetank_isolation wavetank_clc wavetank_reduce)
   target_compile_options(${target} PRIVATE -O1)
 endforeach()

@@ -140,10 +140,9 @@ Step Recipe::frontEnd(const std::filesystem::path& shownFolder) const {
   return step;
 }
 
-Step Recipe::flatten(bool expandMacros) const {
+Step Recipe::preprocess() const {
   Step step{"preprocessor", forSource(), "flat.cl", true};
   append(step.arguments, {"-E", "-P", "-cl-no-stdinc"});
-  if (!expandMacros) step.arguments.emplace_back("-frewrite-includes");
   return step;
 }
 
@@ -183,14 +182,19 @@ std::vector<Step> Recipe::backEnd(std::string_view bitcode) const {
   return steps;
 }
 
-bool Recipe::run(StepRunner& runner) const {
-  writeFiles(runner.folder(), {{kStubFile, ""}});
-  if (job_.hasSource() && !runner.run(frontEnd())) return false;
-  if (job_.action == Action::Compile) return true;
+bool Recipe::run(StepRunner& runner, std::string_view lastStep) const {
+  if (job_.hasSource()) {
+    const Step step = frontEnd();
+    if (!runner.run(step)) return false;
+    if (job_.action == Action::Compile || step.name == lastStep) return true;
+  }
   std::string bitcode;
   for (const std::string& module : modules()) bitcode += readFile(runner.folder() / module, kLargestFile);
-  return std::ranges::all_of(backEnd(bitcode),
-                             [&](const Step& step) { return runner.run(step).has_value(); });
+  for (const Step& step : backEnd(bitcode)) {
+    if (!runner.run(step)) return false;
+    if (step.name == lastStep) break;
+  }
+  return true;
 }
 
 }  // namespace wavetank::clc

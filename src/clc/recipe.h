@@ -22,8 +22,8 @@ class Recipe {
   // Source to unoptimised bitcode, whose line tables place the source in `shownFolder`.
   Step frontEnd(const std::filesystem::path& shownFolder = ".") const;
 
-  // Source to source that includes nothing, with its macros expanded or left as they are.
-  Step flatten(bool expandMacros) const;
+  // Source to source that includes nothing, and has only the macros of OpenCL's own header.
+  Step preprocess() const;
 
   // The job's bitcode, or the front end's, to one module.
   Step merge() const;
@@ -31,8 +31,8 @@ class Recipe {
   // The same to a library or a code object. `bitcode` is the contents of those files.
   std::vector<Step> backEnd(std::string_view bitcode) const;
 
-  // All of it, without the cache. Returns whether it succeeded.
-  bool run(StepRunner& runner) const;
+  // All of it, or as far as the step named, without the cache. Returns whether that succeeded.
+  bool run(StepRunner& runner, std::string_view lastStep) const;
 
  private:
   using Arguments = std::vector<std::string>;

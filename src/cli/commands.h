@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,6 +30,14 @@ struct InspectRequest {
   std::string kernel;  // only kernels whose names hold this
 };
 int inspect(const InspectRequest& request);
+
+struct ReduceRequest {
+  std::filesystem::path bundle;
+  std::map<std::string, std::string> options;  // those of a run that apply, by name
+  uint32_t seconds = UINT32_MAX;
+  std::filesystem::path judge;  // set when a reducer calls back, and then `bundle` is its candidate
+};
+int reduce(const ReduceRequest& request);
 
 int doctor();
 

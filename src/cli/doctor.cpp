@@ -2,9 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cstdlib>
-#include <sstream>
-
+#include "clc/isolation/toolchain.h"
 #include "cli/commands.h"
 #include "cli/redirect/names.h"
 #include "cuda/driver.h"
@@ -12,6 +10,7 @@
 #include "isa/source_lines.h"
 #include "lift/lift.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/options.h"
 
 namespace wavetank::cli {
@@ -66,14 +65,20 @@ Finding findCache(const fs::path& folder) {
   return {false, fmt::format("cannot write to {}, so every run compiles afresh", folder.string())};
 }
 
-Finding findHipcc() {
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path != nullptr ? path : "");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    const fs::path hipcc = fs::path(folder) / "hipcc";
-    if (::access(hipcc.c_str(), X_OK) == 0) return {true, hipcc};
+Finding findTool(std::string_view name, std::string_view purpose) {
+  const fs::path path = findExecutable(name);
+  if (!path.empty()) return {true, path};
+  return {false, fmt::format("needed only to {}: apt install {}", purpose, name)};
+}
+
+Finding findClang(const Options& options) {
+  try {
+    const clc::Toolchain found =
+        clc::findToolchain(options.compiler, {options.compilerSeconds, options.compilerMemory});
+    return {true, fmt::format("{}, with {}", found.description(), found.libraries.string())};
+  } catch (const Error& error) {
+    return {false, fmt::format("needed only for OpenCL; {}", error.what())};
   }
-  return {false, "needed only to build programs: apt install hipcc"};
 }
 
 Finding findSourceLines() {
@@ -100,7 +105,9 @@ int doctor() {
   print("nvidia engine", findNvidiaEngine());
   print("cache", findCache(options.cacheDir));
   print("source lines", findSourceLines());
-  print("hipcc", findHipcc());
+  print("hipcc", findTool("hipcc", "build programs"));
+  print("clang", findClang(options));
+  print("C-Vise", findTool("cvise", "shrink compiler crashes"));
   return redirector.found && core.found && hip.found ? 0 : 1;
 }
 

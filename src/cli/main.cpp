@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <cstdlib>
 
@@ -12,8 +11,6 @@
 
 namespace wavetank::cli {
 namespace {
-
-constexpr auto kMissingCommands = std::to_array<std::string_view>({"reduce"});
 
 // Where the program's own command line starts. CLI11 never sees that part, so it cannot take any of it.
 size_t findProgram(std::span<char*> words) {
@@ -85,23 +82,40 @@ CLI::App* addInspect(CLI::App& app, InspectRequest& request) {
   return command;
 }
 
+CLI::App* addReduce(CLI::App& app, ReduceRequest& request) {
+  CLI::App* command =
+      app.add_subcommand("reduce", "Shrink a saved compiler crash, and look for ways round it");
+  const auto share = [&](const std::string& name, const char* valueName, const char* help) {
+    const auto keep = [&request, name](const std::string& value) { request.options[name] = value; };
+    command->add_option_function<std::string>("--" + name, keep, help)->type_name(valueName);
+  };
+  share("compiler", "PATH", "The clang to run (default: the bundle's)");
+  share("compiler-timeout", "SECONDS", "When it counts as hung (default: the bundle's)");
+  share("compiler-memory", "SIZE", "The most memory that it may use (default: the bundle's)");
+  share("threads", "N", "Candidates to try at once (default: the CPUs that the process may use)");
+  command->add_option("--time-limit", request.seconds, "Stop after this long, and keep the smallest so far")
+      ->type_name("SECONDS");
+  command->add_option("--judge", request.judge)->group("");
+  command->add_option("BUNDLE", request.bundle, "The folder that a compiler-crash finding names")->required();
+  return command;
+}
+
 int dispatch(std::span<char*> words) {
   CLI::App app("Runs programs built for AMD GPUs on a machine without one.", "wavetank");
   app.set_version_flag("--version", "wavetank " WAVETANK_VERSION);
   app.require_subcommand(0, 1);
   InspectRequest request;
   ReportRequest reports;
+  ReduceRequest reduction;
   addRun(app, "run", "Run a HIP program");
   addRun(app, "check", "Run it with every check on");
   const CLI::App* reportCommand = addReport(app, reports);
   const CLI::App* inspectCommand = addInspect(app, request);
+  const CLI::App* reduceCommand = addReduce(app, reduction);
   const CLI::App* doctorCommand =
       app.add_subcommand("doctor", "Show what wavetank found here, and what is missing");
 
   const std::string_view name = words.size() > 1 ? words[1] : "";
-  if (std::ranges::find(kMissingCommands, name) != kMissingCommands.end()) {
-    throw Error(fmt::format("`wavetank {}` is not available yet", name));
-  }
   const bool runs = name == "run" || name == "check";
   const size_t program = runs ? findProgram(words) : words.size();
   const bool endsInDashes = runs && std::string_view(words[program - 1]) == "--";
@@ -119,6 +133,7 @@ int dispatch(std::span<char*> words) {
   }
   if (reportCommand->parsed()) return mergeReports(reports);
   if (inspectCommand->parsed()) return inspect(request);
+  if (reduceCommand->parsed()) return reduce(reduction);
   if (doctorCommand->parsed()) return doctor();
   fmt::print(stderr, "{}", app.help());
   return kExitFailure;

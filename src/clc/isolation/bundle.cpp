@@ -20,12 +20,11 @@ using Json = nlohmann::json;
 
 constexpr uint64_t kVersion = 1;
 constexpr const char* kManifestFile = "bundle.json";
-constexpr const char* kIncludesFolder = "includes";
 constexpr size_t kLargestManifest = size_t{64} << 20;
 constexpr auto kActions = std::to_array<std::string_view>({"build", "compile", "link", "library"});
 
-std::string textOf(const Json& json) {
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+std::string textOf(const Json& json, int indent = 1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 // With the overlay, a file is found under its old path however the source or an option spells that.
@@ -45,10 +44,10 @@ void addIncludes(Files& files, const std::set<fs::path>& includes) {
     roots.push_back({{"type", "file"}, {"name", path.native()}, {"external-contents", copy.native()}});
   }
   if (roots.empty()) return;
-  // clang reads the keys in order, which here is that of the alphabet: "roots" must follow
-  // "overlay-relative".
-  files[kOverlayFile] =
-      textOf({{"overlay-relative", true}, {"roots", roots}, {"use-external-names", false}, {"version", 0}});
+  // clang reads the keys in order, so "roots" must follow "overlay-relative", as it does in the alphabet. It
+  // would take a line break after the version for part of the number.
+  files[kOverlayFile] = textOf(
+      {{"overlay-relative", true}, {"roots", roots}, {"use-external-names", false}, {"version", 0}}, -1);
 }
 
 std::string nameFor(const Bundle& bundle, const Files& files) {

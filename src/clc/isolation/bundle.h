@@ -12,6 +12,8 @@ namespace wavetank::clc {
 
 // Within a build's folder and its bundle: the headers that the program passed as strings.
 constexpr const char* kHeadersFolder = "headers";
+// Within a bundle: each included file, under its absolute path.
+constexpr const char* kIncludesFolder = "includes";
 
 enum class Action : uint8_t { Build, Compile, Link, Library };
 

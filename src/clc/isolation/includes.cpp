@@ -22,6 +22,8 @@ std::string unescaped(std::string_view line) {
   return path;
 }
 
+}  // namespace
+
 std::string includedName(std::string_view line) {
   for (const std::string_view word : {"#", "include"}) {
     line = trimmed(line);
@@ -32,8 +34,6 @@ std::string includedName(std::string_view line) {
   if (!line.starts_with('"') && !line.starts_with('<')) return "";
   return std::string(line.substr(1, line.find(line[0] == '<' ? '>' : '"', 1) - 1));
 }
-
-}  // namespace
 
 std::vector<std::string> includeListingArguments() {
   return {"-Xclang", "-header-include-file", "-Xclang", kListingFile,

@@ -10,6 +10,9 @@
 
 namespace wavetank::clc {
 
+// The name between the quotes or brackets of an #include; empty for any other line.
+std::string includedName(std::string_view line);
+
 // Make clang list each file as it enters it. Unlike a dependency file, that list outlasts a crash.
 std::vector<std::string> includeListingArguments();
 
