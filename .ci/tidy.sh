@@ -33,7 +33,8 @@ batches() {
       }
       if (!(quoted[4] in wanted)) next
       delete wanted[quoted[4]]
-      key = key " " int(count[key]++ / size)
+      number = count[key]++
+      key = key " " int(number / size)
       batch[key] = batch[key] "\t" quoted[4]
     }
     END {
@@ -60,4 +61,4 @@ export -f check
 # The longest first, so that the jobs end together.
 # shellcheck disable=SC2016
 batches "${@:4}" | awk -F '\t' '{ print NF "\t" $0 }' | sort -rn | cut -f 2- |
-  xargs -d '\n' -n 1 -P "$jobs" bash -c 'IFS=$(printf "\t") read -r -a batch <<<"$0"; check "${batch[@]}"'
+  xargs -r -d '\n' -n 1 -P "$jobs" bash -c 'IFS=$(printf "\t") read -r -a batch <<<"$0"; check "${batch[@]}"'
