@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # usage: tidy.sh CLANG-TIDY BUILD JOBS SOURCE...
 # Nearly all of clang-tidy's time goes to the headers that sources share, so it reads a batch of them as one.
-# A batch that fails is halved until each source stands alone, since its private names may only have clashed.
+# The sources that fail in a batch are read again alone, since their private names may only have clashed.
 set -euo pipefail
 tidy=$1 build=$2 jobs=$3
 scratch=$(mktemp -d)
@@ -44,15 +44,20 @@ batches() {
 }
 
 check() {
-  local others=$scratch/$$.h source output half=$(($# / 2)) status=0
+  local others=$scratch/$$.h source output status=0 blamed=() rest=()
   for source in "${@:2}"; do echo "#include \"$source\" // NOLINT(bugprone-suspicious-include)"; done >"$others"
   output=$("$tidy" -p "$build" --quiet "--extra-arg=-include$others" "$1" 2>&1) && return
   if (($# == 1)); then
     sed -E '/^[0-9]+ warnings? generated\.$/d' <<<"$output"
     return 1
   fi
-  check "${@:1:half}" || status=1
-  check "${@:half+1}" || status=1
+  for source in "$@"; do
+    if grep -F ': error: ' <<<"$output" | grep -F "$source:" >/dev/null; then blamed+=("$source"); else rest+=("$source"); fi
+  done
+  # Then the error is in a header.
+  if ((${#blamed[@]} == 0)); then blamed=("$@") rest=(); fi
+  for source in "${blamed[@]}"; do check "$source" || status=1; done
+  if ((${#rest[@]} > 0)); then check "${rest[@]}" || status=1; fi
   return $status
 }
 export -f check

@@ -27,7 +27,9 @@ function(wavetank_hip_program name)
     COMMENT "Building HIP program ${name}"
     VERBATIM)
   add_custom_target(hip-${name} ALL DEPENDS "${output}")
-  if(hip_GPUS MATCHES "gfx90a(;|$|:xnack-)" AND NOT name MATCHES "\\.pch$")
+  # The programs that wavetank can run, for the tests of the translation to PTX.
+  if(hip_GPUS MATCHES "gfx90a(;|$|:xnack-)" AND NOT name MATCHES "\\.pch$"
+     AND NOT "-mcode-object-version=3" IN_LIST hip_FLAGS)
     set_property(GLOBAL APPEND PROPERTY WAVETANK_GFX90A_PROGRAMS "${output}")
   endif()
 endfunction()

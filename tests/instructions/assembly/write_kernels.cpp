@@ -22,8 +22,7 @@ void writeKernels(const std::vector<Batch>& batches, FloatMode mode, const char*
     if (rows.front().mode != mode) continue;
     file.print("#ifdef __{}__\n", rows.front().gpu);
     file.print("{}_BATCH({},\n", rows.front().usesMemory ? "MEMORY" : "REGISTER", kernel);
-    for (size_t i = 0; i < rows.size(); ++i)
-      file.print("  ROW({}, \"{}\")\n", i, asLines(rows[i].text));
+    for (size_t i = 0; i < rows.size(); ++i) file.print("  ROW({}, \"{}\")\n", i, asLines(rows[i].text));
     file.print(")\n#endif\n");
   }
 }
