@@ -107,7 +107,8 @@ void addFineRanges(const Block& block, std::vector<std::pair<uintptr_t, uintptr_
 }  // namespace
 
 std::string Block::describe() const {
-  return fmt::format("{}-byte {}{}{}", size, noun(*this), name.empty() ? "" : " ", demangle(name));
+  return fmt::format("{}-byte {}{}{}{}", size, noun(*this), name.empty() ? "" : " ", demangle(name),
+                     device ? fmt::format(" on GPU {}", *device) : "");
 }
 
 std::string Block::describeWithArticle() const {

@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <shared_mutex>
 #include <string>
 #include <vector>
@@ -32,8 +33,9 @@ struct BlockInfo {
   report::TraceRef allocatedAt = nullptr;
   uintptr_t aliasOffset = 0;  // added to an address, it reaches the byte even if the page is protected
   bool startsWritten = true;
-  bool isPool = false;  // only its pieces may be touched
-  size_t margin = 0;    // outside every territory, an address this near to it is beside it
+  bool isPool = false;               // only its pieces may be touched
+  std::optional<uint32_t> device{};  // of device memory, where there are several
+  size_t margin = 0;                 // outside every territory, an address this near to it is beside it
 };
 
 struct Block;
@@ -51,6 +53,7 @@ struct Block : BlockInfo {
   uint64_t id = 0;
   std::shared_ptr<Block> parent;  // that a piece lies in; its bytes are the parent's
   std::atomic<bool> isFreed = false;
+  std::atomic<bool> isOpenToPeers = false;  // whether or not they have enabled access
   std::atomic<report::TraceRef> freedAt = nullptr;
   std::unique_ptr<WrittenBytes> written;  // by offset; null if they all count as written
   Spans pieces;                           // for the Heap alone

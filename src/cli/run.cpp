@@ -81,7 +81,7 @@ void checkReporting(const Options& options) {
           fmt::format("bad value '{}' for --source-root: it is not a folder", printable(root.native())));
   }
   for (const std::filesystem::path& pattern : options.reports) {
-    const std::filesystem::path name = report::reportName(pattern, report::rankOfProcess().value_or(0), 0);
+    const std::filesystem::path name = report::reportName(pattern, rankOfProcess().value_or(0), 0);
     for (const std::filesystem::path& baseline : options.baselines) {
       if (equivalent(name, baseline, ignored))
         throw Error(fmt::format("--report would overwrite the baseline {}; give it another name",

@@ -26,6 +26,7 @@ using report::Session;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::nanoseconds kTick = std::chrono::milliseconds(200);
+constexpr std::chrono::nanoseconds kLongestTick = std::chrono::seconds(5);
 
 pid_t forkOrThrow() {
   const pid_t child = ::fork();
@@ -37,7 +38,7 @@ pid_t forkOrThrow() {
 // whether reports can be written.
 int becomeProgram(const Session& session, const std::function<int()>& start) {
   try {
-    const report::Journal journal(session.folder(), report::rankOfProcess().value_or(0));
+    const report::Journal journal(session.folder(), rankOfProcess().value_or(0));
     session.writeReports();
     ::setenv("WAVETANK_JOURNAL", session.folder().c_str(), 1);
     return start();
@@ -52,12 +53,18 @@ class Refresher {
  public:
   explicit Refresher(const Session& session) : session_(session) {}
 
+  // It grows while nothing happens, so that an idle rank costs nothing.
+  std::chrono::nanoseconds pause() const { return pause_; }
+
   void tick() {
     const Clock::time_point start = Clock::now();
+    pause_ = std::min(pause_ + pause_ / 4, kLongestTick);
     if (start < next_) return;
     try {
       const uint64_t weight = session_.weight();
-      if (std::exchange(weight_, weight) != weight) session_.writeReports();
+      if (std::exchange(weight_, weight) == weight) return;
+      pause_ = kTick;
+      session_.writeReports();
     } catch (const Error&) {
       weight_ = 0;  // the last writing says what is wrong
     }
@@ -68,6 +75,7 @@ class Refresher {
   const Session& session_;
   uint64_t weight_ = 0;
   Clock::time_point next_;
+  std::chrono::nanoseconds pause_ = kTick;
 };
 
 // All but those of job control, which stop this process along with the program.
@@ -85,7 +93,8 @@ int waitFor(pid_t program, const Session& session) {
   int status = 0;
   while (::waitpid(program, &status, WNOHANG) == 0) {
     siginfo_t signal{};
-    const timespec timeout{0, kTick.count()};
+    const timespec timeout{refresher.pause() / std::chrono::seconds(1),
+                           (refresher.pause() % std::chrono::seconds(1)).count()};
     if (::sigtimedwait(&signals, &signal, &timeout) < 0) {
       refresher.tick();
       continue;
@@ -149,7 +158,7 @@ void printEnding(const Outcome& outcome) {
       repeats += repeatText(finding, style);
     }
   }
-  printText(unseen + repeats + summaryText(outcome.report, style));
+  report::printInTurn(unseen + repeats + summaryText(outcome.report, style, report::Ranks::ofProcess()));
 }
 
 // A command beneath another hands its findings up.

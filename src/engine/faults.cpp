@@ -29,6 +29,7 @@ std::array<struct sigaction, kInstallations> displacedSegv;
 std::array<struct sigaction, kInstallations> displacedBus;
 
 std::atomic<FaultFilter> faultFilter = nullptr;
+std::atomic<bool (*)(uintptr_t)> retryTest = nullptr;
 
 void passOn(const struct sigaction& action, int number, siginfo_t* info, void* context) {
   if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
@@ -50,6 +51,10 @@ void passOn(const struct sigaction& action, int number, siginfo_t* info, void* c
 template <size_t installation>
 void onFault(int number, siginfo_t* info, void* context) {
   const bool isHost = catcher == nullptr || !*catcher->armed;
+  const auto isWorthRetrying = retryTest.load();
+  if (isWorthRetrying != nullptr && number == SIGSEGV && info->si_code == SEGV_ACCERR &&
+      isWorthRetrying(reinterpret_cast<uintptr_t>(info->si_addr)))
+    return;
   const FaultFilter filter = faultFilter;
   if (filter != nullptr && filter(*info, *static_cast<ucontext_t*>(context), isHost)) return;
   if (isHost || info->si_code <= 0) {
@@ -93,6 +98,8 @@ void install(int number, std::array<struct sigaction, kInstallations>& displaced
 }  // namespace
 
 void setFaultFilter(FaultFilter filter) { faultFilter = filter; }
+
+void setRetryTest(bool (*test)(uintptr_t)) { retryTest = test; }
 
 void installFaultHandlers() {
   struct sigaction present{};

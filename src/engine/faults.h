@@ -17,6 +17,9 @@ void installFaultHandlers();
 using FaultFilter = bool (*)(const siginfo_t& info, ucontext_t& context, bool isHost);
 void setFaultFilter(FaultFilter filter);
 
+// Says whether an access that faulted at this address would succeed by now.
+void setRetryTest(bool (*test)(uintptr_t address));
+
 // Runs `work`. While `armed` is set, a fault abandons it without unwinding, so it must then hold nothing.
 std::optional<Fault> catchFaults(const volatile bool& armed, const std::function<void()>& work);
 

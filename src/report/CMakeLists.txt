@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 wavetank_layer(report
-  SOURCES baseline.cpp files.cpp finding.cpp images.cpp journal.cpp json.cpp kind.cpp policy.cpp sarif.cpp session.cpp
+  SOURCES baseline.cpp files.cpp finding.cpp images.cpp journal.cpp json.cpp kind.cpp policy.cpp ranks.cpp sarif.cpp session.cpp
           sink.cpp stacks.cpp suppressions.cpp text.cpp trace.cpp
   USES wavetank_isa)
 target_link_libraries(wavetank_report PRIVATE nlohmann_json::nlohmann_json)

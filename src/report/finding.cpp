@@ -86,6 +86,7 @@ void Merger::add(Report report) {
     }
     Finding& first = sum_.findings[entry->second];
     addTo(first.count, finding.count);
+    first.ranks.add(finding.ranks);
     first.severity = std::max(first.severity, finding.severity);
     for (const auto& [run, count] : finding.countByRun) addTo(first.countByRun[run], count);
   }

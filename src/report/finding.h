@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "report/ranks.h"
 #include "report/sink.h"
 
 namespace wavetank::report {
@@ -41,6 +42,7 @@ struct Finding {
   std::vector<std::pair<std::string, std::string>> facts{};
   std::string hint{};
   std::string bundle{};
+  Ranks ranks{};
   std::map<std::string, uint64_t> countByRun{};  // only where several runs share one file
 };
 

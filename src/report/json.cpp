@@ -48,6 +48,11 @@ Json jsonOf(const Finding& finding) {
   for (const auto& [name, text] : finding.facts) object["facts"].push_back({{"name", name}, {"text", text}});
   addText(object, "hint", finding.hint);
   addText(object, "bundle", finding.bundle);
+  if (!finding.ranks.numbers.empty()) {
+    object["ranks"] = finding.ranks.numbers;
+    object["hosts"] = finding.ranks.hosts;
+    if (finding.ranks.inJob != 0) object["ranksInJob"] = finding.ranks.inJob;
+  }
   for (const auto& [run, count] : finding.countByRun)
     object["countByRun"].push_back({{"run", run}, {"count", count}});
   return object;
@@ -146,6 +151,14 @@ std::array<uint32_t, 3> readTriple(const Field& field) {
   return {items[0], items[1], items[2]};
 }
 
+Ranks readRanks(const Field& finding) {
+  const auto numbers = finding["ranks"].list([](const Field& rank) { return rank.number<uint32_t>(); });
+  const auto hosts = finding["hosts"].list([](const Field& host) { return host.text(); });
+  return {{numbers.begin(), numbers.end()},
+          {hosts.begin(), hosts.end()},
+          finding["ranksInJob"].number<uint32_t>()};
+}
+
 Finding readFinding(const Field& field) {
   Finding finding{.kind = field["kind"].required().text(),
                   .severity = readSeverity(field["severity"].required()),
@@ -154,7 +167,8 @@ Finding readFinding(const Field& field) {
                   .locations = field["locations"].list(readLocation),
                   .kernel = field["kernel"].text(),
                   .hint = field["hint"].text(),
-                  .bundle = field["bundle"].text()};
+                  .bundle = field["bundle"].text(),
+                  .ranks = readRanks(field)};
   if (const Field item = field["workItem"])
     finding.workItem = {readTriple(item["block"]), readTriple(item["thread"])};
   finding.facts = field["facts"].list(

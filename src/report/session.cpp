@@ -5,8 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
-#include <climits>
 #include <cstdlib>
 #include <cstring>
 
@@ -27,20 +25,6 @@ constexpr const char* kBaselineFile = "baseline";
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-std::string hostName() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  ::gethostname(name.data(), HOST_NAME_MAX);
-  return validUtf8(name.data());
-}
-
-std::string jobName() {
-  std::string job;
-  for (const char* name : {"SLURM_JOB_ID", "SLURM_STEP_ID", "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid"}) {
-    if (!variable(name).empty()) job.append(job.empty() ? "" : ".").append(variable(name));
-  }
-  return validUtf8(job);
 }
 
 bool isGoing(const Run& run) {
@@ -77,17 +61,6 @@ Filters makeFilters(const std::string& suppressions, const Report& baseline) {
 }
 
 }  // namespace
-
-std::optional<uint32_t> rankOfProcess() {
-  // Under mpirun within a Slurm job, Slurm's number is only that of the launcher.
-  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK",
-                           "PALS_RANKID", "SLURM_PROCID"}) {
-    const std::string_view value = variable(name);
-    uint32_t rank = 0;
-    if (std::from_chars(value.begin(), value.end(), rank).ec == std::errc()) return rank;
-  }
-  return std::nullopt;
-}
 
 Filters Filters::read(const Options& options) {
   return makeFilters(joinSuppressions(options), joinBaselines(options));

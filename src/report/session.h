@@ -8,12 +8,10 @@
 #include "report/journal.h"
 #include "report/suppressions.h"
 #include "support/files.h"
+#include "support/job.h"
 #include "support/options.h"
 
 namespace wavetank::report {
-
-// What MPI or Slurm calls this process.
-std::optional<uint32_t> rankOfProcess();
 
 struct Filters {
   Suppressions suppressions;

@@ -83,7 +83,7 @@ class Sink {
     const std::lock_guard lock(mutex_);
     if (notes_.size() >= kMaxNotes || !notes_.insert(text).second) return;
     if (journal_) journal_->appendNote(text);
-    printText(noteText(text, TextStyle::forDescriptor(STDERR_FILENO)));
+    printInTurn(noteText(text, TextStyle::forDescriptor(STDERR_FILENO)));
   }
 
   [[noreturn]] void stop() const {
@@ -107,6 +107,7 @@ class Sink {
 
   Finding locate(Kind kind, const std::vector<Place>& places, uint64_t count) {
     Finding finding{std::string(infoOf(kind).name), infoOf(kind).severity, count};
+    finding.ranks = Ranks::ofProcess();
     for (const Place& place : places) {
       if (place.trace) finding.locations.emplace_back(symbolizer_.locate(*place.trace)).role = place.role;
     }
@@ -141,7 +142,7 @@ class Sink {
     } catch (const std::exception&) {
       isLight_ = false;  // the command will try again, and say what is wrong
     }
-    printText(toText(finding, TextStyle::forDescriptor(STDERR_FILENO)));
+    printInTurn(toText(finding, TextStyle::forDescriptor(STDERR_FILENO)));
     if (fails && options_.halt) stop();
   }
 

@@ -29,6 +29,13 @@ bool isLibraryFunction(std::string_view name) {
              "rocprim::", "thrust::", "hipcub::", "Kokkos::", "RAJA::"});
 }
 
+// Runtimes that users build for themselves, anywhere and often with debug information.
+bool isInFramework(const Frame& frame) {
+  const std::string_view library = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+  return startsWithAny(frame.function, {"hipsycl::", "acpp::", "ompi_", "MPIR_", "PMPI_"}) ||
+         startsWithAny(library, {"libacpp-", "librt-backend-", "libhipSYCL-", "libmpi"});
+}
+
 // The compiler makes one for each kernel, at the kernel's own line, to pack the arguments of a launch.
 bool isLaunchStub(const Frame& frame) { return frame.function.find("__device_stub__") != std::string::npos; }
 
@@ -166,13 +173,14 @@ std::vector<Frame> Symbolizer::stackOf(const Trace& trace) {
 
 // How sure it is that a frame is the user's own code.
 int Symbolizer::ownership(const Frame& frame) const {
-  if (frame.line == 0) return isSystemModule(frame.module) || isLibraryFunction(frame.function) ? 0 : 1;
+  if (frame.line == 0)
+    return isSystemModule(frame.module) || isInFramework(frame) || isLibraryFunction(frame.function) ? 0 : 1;
   if (!roots_.empty()) {
     const std::string file = resolved(frame.file);
     const auto holds = [&](const std::string& root) { return file.starts_with(root); };
     if (std::ranges::any_of(roots_, holds)) return 3;
   }
-  return isa::isSystemSource(frame.file) ? 0 : 2;
+  return isa::isSystemSource(frame.file) || isInFramework(frame) ? 0 : 2;
 }
 
 Location Symbolizer::locate(const Trace& trace) {

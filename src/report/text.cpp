@@ -80,6 +80,8 @@ void addLocation(std::vector<Row>& rows, const Location& location, const TextSty
 
 std::vector<Row> rowsOf(const Finding& finding, const TextStyle& style) {
   std::vector<Row> rows;
+  if (const Ranks& ranks = finding.ranks; !ranks.numbers.empty())
+    rows.push_back({"where", ranks.describe() + (ranks.hosts.empty() ? "" : ", " + ranks.describeHosts())});
   for (const Location& location : finding.locations) addLocation(rows, location, style);
   const auto namesKernel = [&](const Location& at) { return at.label.find(finding.kernel) != at.label.npos; };
   if (!finding.kernel.empty() && std::ranges::none_of(finding.locations, namesKernel))
@@ -131,10 +133,12 @@ std::string noteText(std::string_view note, const TextStyle& style) {
 std::string repeatText(const Finding& finding, const TextStyle& style) {
   const std::string where = finding.locations.empty() ? ": " + finding.message
                                                       : " at " + frameText(finding.locations[0].frame, style);
-  return fmt::format("wavetank: {} times in all: {}\n", finding.count, printable(finding.kind + where));
+  const std::string ranks = finding.ranks.numbers.empty() ? "" : ", " + finding.ranks.describe();
+  return fmt::format("wavetank: {} times in all: {}\n", finding.count,
+                     printable(finding.kind + where + ranks));
 }
 
-std::string summaryText(const Report& report, const TextStyle& style) {
+std::string summaryText(const Report& report, const TextStyle& style, const Ranks& ranks) {
   std::vector<std::string> found;
   for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Advice}) {
     const auto count = std::ranges::count(report.findings, severity, &Finding::severity);
@@ -147,6 +151,7 @@ std::string summaryText(const Report& report, const TextStyle& style) {
   const Totals& totals = report.totals;
   std::string text = fmt::format("wavetank: {} in {} and {}", fmt::join(found, " and "),
                                  counted(totals.kernels, "kernel"), counted(totals.copies, "copy", "copies"));
+  if (!ranks.numbers.empty()) text += " " + ranks.describe();
   if (totals.suppressed > 0) text += fmt::format("; {} suppressed", totals.suppressed);
   if (totals.inBaseline > 0) text += fmt::format("; {} in the baseline", totals.inBaseline);
   return text + (report.notes.empty() ? "\n" : "; coverage was reduced\n");

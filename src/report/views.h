@@ -20,7 +20,7 @@ struct TextStyle {
 std::string toText(const Finding& finding, const TextStyle& style);
 std::string noteText(std::string_view note, const TextStyle& style);
 std::string repeatText(const Finding& finding, const TextStyle& style);
-std::string summaryText(const Report& report, const TextStyle& style);
+std::string summaryText(const Report& report, const TextStyle& style, const Ranks& ranks = {});
 
 std::string toJson(const Report& report);
 // Paths within `folder` are written relative to it.

@@ -4,7 +4,7 @@ wavetank_layer(runtime
           host_memory.cpp hostcall.cpp image_blocks.cpp kernel.cpp memory.cpp memory_checks.cpp module.cpp printf_format.cpp queue.cpp runtime.cpp
           shutdown.cpp stats.cpp transfer.cpp workers.cpp
           host_wait.cpp ordering.cpp printf_buffer.cpp progress.cpp scheduler.cpp
-          cpu_backend.cpp launch_abi.cpp pages.cpp storage.cpp
+          cpu_backend.cpp launch_abi.cpp pages.cpp sharing.cpp storage.cpp visible_devices.cpp
           card/bounds.cpp card/card.cpp card/card_backend.cpp card/card_fault.cpp card/card_pages.cpp
           card/card_storage.cpp card/card_stream.cpp card/card_transfer.cpp card/flights.cpp card/host_poller.cpp
           card/kernel_cache.cpp card/launcher.cpp card/translation_file.cpp card/variant.cpp

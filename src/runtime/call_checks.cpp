@@ -1,6 +1,7 @@
 #include "runtime/call_checks.h"
 
 #include "check/calls/call_findings.h"
+#include "check/calls/null_results.h"
 #include "runtime/runtime.h"
 #include "support/options.h"
 
@@ -48,7 +49,20 @@ void CallChecks::invalidCall(std::string_view code, std::string_view reason, std
   if (isOn_) check::reportInvalidCall(call_, code, reason, hint);
 }
 
+void CallChecks::nullArgument(std::string_view code) const {
+  if (isOn_) check::reportNullArgument(call_, code);
+}
+
+void CallChecks::unknownPointer(std::string_view code, uintptr_t pointer) const {
+  if (isOn_) check::reportIfFreed(call_, code, pointer);
+}
+
+void CallChecks::outOfMemory() const {
+  if (isOn_) check::noteNullResult(call_, "ran out of room");
+}
+
 void CallChecks::zeroSize(bool isRefused) const {
+  if (isOn_) check::noteNullResult(call_, "was asked for 0 bytes");
   if (isOn_ && (isRefused || Runtime::get().options().pedantic)) check::reportZeroSize(call_, isRefused);
 }
 

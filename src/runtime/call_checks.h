@@ -32,6 +32,9 @@ class WAVETANK_EXPORT CallChecks {
   void invalidFree(uintptr_t pointer) const;
   void wrongFree(const Allocation& allocation, std::string_view rightCall) const;
   void invalidCall(std::string_view code, std::string_view reason, std::string_view hint) const;
+  void nullArgument(std::string_view code) const;
+  void unknownPointer(std::string_view code, uintptr_t pointer) const;
+  void outOfMemory() const;
   // One that the runtime accepts is a finding only with --pedantic.
   void zeroSize(bool isRefused) const;
 

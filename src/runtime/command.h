@@ -49,6 +49,7 @@ struct LaunchCommand {
   std::array<uint64_t, 3> gridOffset{};
   uint16_t dimensions = 3;
   bool isOpenCl = false;  // the code object cannot tell, since HIP's name that language too
+  uint64_t peers = 0;     // if checked: Device::peers at its submission
 };
 
 // A box of bytes: `depth` slices of `height` rows.

@@ -3,6 +3,7 @@
 #include "runtime/hostcall.h"
 #include "runtime/queue.h"
 #include "runtime/runtime.h"
+#include "runtime/visible_devices.h"
 #include "support/error.h"
 
 namespace wavetank::runtime {
@@ -12,10 +13,12 @@ constexpr size_t kHeapBytes = size_t{128} << 10;
 
 }  // namespace
 
-Device::Device(uint32_t index, const GpuModel& model, Memory& memory)
-    : index_(index), model_(model), memory_(memory) {}
+Device::Device(uint32_t index, uint32_t slot, const GpuModel& model, Memory& memory)
+    : index_(index), slot_(slot), model_(model), memory_(memory) {}
 
 Device::~Device() = default;
+
+std::string Device::uniqueId() const { return uniqueIdOf(slot_); }
 
 std::shared_ptr<Queue> Device::createQueue() {
   auto queue = std::make_shared<Queue>(*this);

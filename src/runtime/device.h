@@ -19,11 +19,17 @@ class Hostcalls;
 // Safe to use from many threads.
 class WAVETANK_EXPORT Device {
  public:
-  Device(uint32_t index, const GpuModel& model, Memory& memory);
+  Device(uint32_t index, uint32_t slot, const GpuModel& model, Memory& memory);
   ~Device();
 
   uint32_t index() const { return index_; }
+  // Its place on the node, which is the same in every process.
+  uint32_t slot() const { return slot_; }
+  std::string uniqueId() const;
   const GpuModel& model() const { return model_; }
+
+  // A bit for each device whose memory this one's kernels may use.
+  std::atomic<uint64_t>& peers() { return peers_; }
 
   std::shared_ptr<Queue> createQueue();
 
@@ -43,8 +49,10 @@ class WAVETANK_EXPORT Device {
   void dropAbandonedQueues();
 
   const uint32_t index_;
+  const uint32_t slot_;
   const GpuModel& model_;
   Memory& memory_;
+  std::atomic<uint64_t> peers_ = 0;
   std::atomic<uint32_t> stackBytes_ = 1024;
 
   std::mutex mutex_;

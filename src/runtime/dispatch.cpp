@@ -75,14 +75,17 @@ check::LaunchInfo describe(const engine::Launch& launch, const LaunchCommand& co
               }};
 }
 
-check::LaunchMonitor::Reach reachOf(const engine::Launch& launch, const Kernel& kernel) {
+check::LaunchMonitor::Reach reachOf(const engine::Launch& launch, const LaunchCommand& command,
+                                    const Device& device) {
   const auto range = [](uintptr_t start, size_t bytes) { return check::Range{start, start + bytes}; };
   return {
-      {range(launch.arguments, kernel.argumentBytes() + kArgumentSlack),
+      {range(launch.arguments, command.kernel->argumentBytes() + kArgumentSlack),
        range(launch.dispatchPacket, sizeof(DispatchPacket)), range(launch.queue, sizeof(QueueDescriptor))},
       [](uintptr_t address, size_t bytes) {
         return Runtime::get().xnack() && isAccessible(address, bytes, Access::Read);
-      }};
+      },
+      device.index(),
+      command.peers};
 }
 
 }  // namespace
@@ -114,7 +117,8 @@ check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t
 
   std::optional<check::LaunchMonitor> monitor;
   if (Runtime::get().memory().isChecked())
-    launch.observer = &monitor.emplace(describe(launch, command, launchedAt), reachOf(launch, kernel));
+    launch.observer =
+        &monitor.emplace(describe(launch, command, launchedAt), reachOf(launch, command, device));
 
   Stats* stats = Runtime::get().stats();
   const auto start = stats ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point{};

@@ -86,7 +86,9 @@ Memory::Memory(Settings settings)
 
 // Unwinding may take the loader's lock, so this comes before ours.
 report::TraceRef Memory::callerOf(const Allocation& allocation) const {
-  return checked_ && allocation.owner == Owner::Program ? report::hostTrace() : nullptr;
+  return checked_ && (allocation.owner == Owner::Program || allocation.owner == Owner::OtherProcess)
+             ? report::hostTrace()
+             : nullptr;
 }
 
 void Memory::record(Allocation& allocation, report::TraceRef caller) const {
@@ -99,7 +101,9 @@ void Memory::record(Allocation& allocation, report::TraceRef caller) const {
       .name = allocation.name,
       .allocatedAt = caller,
       .aliasOffset = unprotected(allocation.base) - allocation.base,
-      .startsWritten = kind != check::BlockKind::Device,
+      .startsWritten = kind != check::BlockKind::Device || allocation.owner == Owner::OtherProcess,
+      .device = kind == check::BlockKind::Device && usedBytes_.size() > 1 ? std::optional(allocation.device)
+                                                                          : std::nullopt,
       .margin = kind == check::BlockKind::Registered && !xnack_ ? kRegisteredMargin : 0,
   });
   if (check::HostWatch* watch = watchOf(allocation)) watch->add(*allocation.block);
@@ -183,7 +187,7 @@ AllocationRef Memory::adopt(Allocation existing, AllocationRef backing) {
   std::shared_ptr<const void> kept = backing;
   if (!backing) kept = storage_.pin({existing.base, existing.size});
   existing.id = ++lastId_;
-  if (!backing) record(existing, caller);
+  if (!backing || existing.owner == Owner::OtherProcess) record(existing, caller);
   AllocationRef allocation(new Allocation(std::move(existing)),
                            [kept = std::move(kept)](const Allocation* dead) { delete dead; });
   live_.emplace_hint(next, allocation->base, allocation);
@@ -205,6 +209,10 @@ bool Memory::free(const Allocation& allocation, When when) {
   if (last->block) last->block->freedAt = freedAt;
   if (when == When::Now) retire(*last);
   return true;
+}
+
+void Memory::openToPeers(const Allocation& allocation) {
+  if (allocation.block) allocation.block->isOpenToPeers = true;
 }
 
 AllocationRef Memory::find(uintptr_t address) const {

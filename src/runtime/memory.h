@@ -25,7 +25,7 @@ namespace wavetank::runtime {
 enum class MemoryKind : uint8_t { Device, Pinned, Managed, Registered };
 
 // Who may free it.
-enum class Owner : uint8_t { Program, Module, Kernel, Runtime };
+enum class Owner : uint8_t { Program, Module, Kernel, Runtime, OtherProcess };
 
 struct Allocation {
   uintptr_t base = 0;
@@ -96,6 +96,9 @@ class WAVETANK_EXPORT Memory {
   // False if it was freed already.
   bool free(const Allocation& allocation, When when = When::Now);
   void retire(const Allocation& allocation) const;
+
+  // Lets the kernels of every device use it, without peer access.
+  static void openToPeers(const Allocation& allocation);
 
   const Arena& hostArena() const { return hostArena_; }
   const Arena* internalArena() const { return internalArena_.get(); }  // see Storage

@@ -6,6 +6,7 @@
 #include "check/calls/pools.h"
 #include "check/host/host_fault.h"
 #include "check/host/host_watch.h"
+#include "check/mpi/intercept.h"
 #include "engine/faults.h"
 #include "report/sink.h"
 #include "runtime/align.h"
@@ -65,6 +66,7 @@ void servePoolRequest(int request, uintptr_t base, size_t size) {
 
 void startMemoryChecks(const Memory& memory) {
   isStarted = true;
+  watchMpi();
   if (!report::wants(report::Kind::HostRace)) return;
   const Arena& arena = memory.hostArena();
   engine::setFaultFilter(check::handleHostFault);
@@ -76,7 +78,10 @@ void startMemoryChecks(const Memory& memory) {
                                .letWorkFinish = letWorkFinish}));
 }
 
+void watchMpi() { check::mpi::interceptCalls(letWorkFinish); }
+
 HostWatchScope::HostWatchScope(const Command& command) {
+  watchMpi();
   check::HostWatch* watch = check::HostWatch::get();
   if (!watch) return;
   watch->prepare();

@@ -9,6 +9,8 @@ class Memory;
 struct Command;
 
 void startMemoryChecks(const Memory& memory);
+// To be called now and then, since MPI may be loaded at any time.
+void watchMpi();
 
 // Goes round the submission of a command to check::Order, so that a copy or fill closes only its own pages.
 class HostWatchScope {

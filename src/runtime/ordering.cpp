@@ -119,13 +119,7 @@ bool isChecked() { return Runtime::get().options().check; }
 
 bool isPedantic() { return Runtime::get().options().pedantic; }
 
-check::Order& order() {
-  static check::Order& made = []() -> check::Order& {
-    check::Order::get().setPedantic(isPedantic());
-    return check::Order::get();
-  }();
-  return made;
-}
+check::Order& order() { return check::Order::get(); }
 
 check::WorkInfo infoOf(const Command& command) {
   check::WorkInfo info{.kind = std::visit(KindOf{}, command.action), .origin = {command.call, command.trace}};

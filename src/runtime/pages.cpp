@@ -4,6 +4,7 @@
 
 #include "runtime/align.h"
 #include "runtime/host_memory.h"
+#include "runtime/sharing.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -42,13 +43,15 @@ bool HostPages::map(AddressRange slab, bool isOneBlock) {
 }
 
 // The kernel frees a page table only if all that it covers is mapped over, so the gaps are included.
-void HostPages::unmap(AddressRange /*slab*/, AddressRange around) {
+void HostPages::unmap(AddressRange slab, AddressRange around) {
+  forgetSharedPages(slab);
   mapOver(around.start, around.size, PROT_NONE, MAP_PRIVATE);
   if (aliased_) mapOver(around.start + aliasOffset_, around.size, PROT_NONE, MAP_PRIVATE);
 }
 
 // Unmapping part of a slab would split its mapping, so the pages are only emptied.
 void HostPages::discard(AddressRange pages) {
+  forgetSharedPages(pages);
   madvise(pointerTo(pages.start), pages.size, aliased_ ? MADV_REMOVE : MADV_DONTNEED);
 }
 

@@ -9,6 +9,7 @@
 #include "runtime/queue.h"
 #include "runtime/runtime.h"
 #include "runtime/scheduler.h"
+#include "runtime/sharing.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -24,7 +25,7 @@ std::atomic<uint64_t> changes = 1;  // whenever a stuck command moves
 
 // A number that changes whenever a command is submitted or finishes. Nothing if one could still act.
 std::optional<uint64_t> standstill() {
-  if (blockedThreads == 0) return std::nullopt;
+  if (blockedThreads == 0 || isAnyMemoryShared()) return std::nullopt;
   if (const Scheduler* scheduler = Scheduler::get(); scheduler && scheduler->hasReadyWork())
     return std::nullopt;
   uint64_t state = changes;

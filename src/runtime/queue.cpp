@@ -88,6 +88,7 @@ void Queue::record(Entry& entry) {
   std::vector<check::WorkRef> after;
   for (const Point& point : entry.command.after)
     if (point.work) after.push_back(point.work);
+  if (auto* launch = std::get_if<LaunchCommand>(&entry.command.action)) launch->peers = device_.peers();
   const HostWatchScope watched(entry.command);
   lastWork_ = order().submit(infoOf(entry.command), track_, std::move(lastWork_), std::move(after));
   entry.work = lastWork_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "check/order/order.h"
 #include "engine/engine.h"
 #include "runtime/backend.h"
 #include "runtime/card/card_backend.h"
@@ -18,12 +19,12 @@
 namespace wavetank::runtime {
 namespace {
 
-constexpr uint32_t kDevices = 1;
+constexpr char kInThisLibrary = 0;
 
 // Found at load time, since the path may be relative to a working directory that the program then leaves.
 const std::filesystem::path& libraryFolder = *[] {
   Dl_info library{};
-  dladdr(&kDevices, &library);
+  dladdr(&kInThisLibrary, &library);
   std::error_code ignored;
   return new std::filesystem::path(std::filesystem::canonical(library.dli_fname, ignored).parent_path());
 }();
@@ -62,16 +63,21 @@ Runtime::Runtime(const Options& options)
     : options_(std::make_unique<Options>(options)),
       backend_(options.engine == EngineChoice::Nvidia ? makeCardBackend(options) : makeCpuBackend()),
       gpu_(presented(chooseGpu(options.gpu, options.xnack), backend_->traits())),
+      // With a card, CUDA's variable picks that.
+      visible_(findVisibleDevices(options.devices, options.engine != EngineChoice::Nvidia)),
       memory_(
-          {.devices = kDevices,
+          {.devices = std::max<uint32_t>(visible_.slots.size(), 1),
            .deviceBytes = std::min(options.memory.value_or(gpu_.memoryBytes), backend_->traits().memoryBytes),
            .aliasHostMemory = options.check && sharesAddresses(),
            .check = options.check,
            .xnack = xnack() && sharesAddresses(),
            .storage = &backend_->storage()}) {
-  for (uint32_t index = 0; index < kDevices; ++index)
-    devices_.push_back(std::make_unique<Device>(index, gpu_, memory_));
-  if (options.check) startMemoryChecks(memory_);
+  for (uint32_t index = 0; index < visible_.slots.size(); ++index)
+    devices_.push_back(std::make_unique<Device>(index, visible_.slots[index], gpu_, memory_));
+  if (options.check) {
+    check::Order::get().setPedantic(options.pedantic);
+    startMemoryChecks(memory_);
+  }
   if (options.stats) stats_ = std::make_unique<Stats>();
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/export.h"
 #include "runtime/gpu.h"
 #include "runtime/memory.h"
+#include "runtime/visible_devices.h"
 
 namespace wavetank {
 struct Options;
@@ -36,6 +37,7 @@ class WAVETANK_EXPORT Runtime {
   uint32_t threads() const;
 
   uint32_t deviceCount() const { return static_cast<uint32_t>(devices_.size()); }
+  uint32_t pickedDeviceCount() const { return visible_.picked; }  // as in VisibleDevices
   Device& device(uint32_t index) { return *devices_.at(index); }
   void synchronize();
 
@@ -53,6 +55,7 @@ class WAVETANK_EXPORT Runtime {
   const std::unique_ptr<const Options> options_;
   const std::unique_ptr<Backend> backend_;
   const GpuModel gpu_;
+  const VisibleDevices visible_;
   Memory memory_;
   std::vector<std::unique_ptr<Device>> devices_;
   std::unique_ptr<Stats> stats_;

@@ -1,12 +1,15 @@
 #include "support/cpus.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <fstream>
 #include <string>
 #include <thread>
+
+#include "support/job.h"
 
 namespace wavetank {
 namespace {
@@ -56,6 +59,15 @@ std::optional<uint32_t> cgroupCpuLimit(const std::filesystem::path& membership,
 
 uint32_t usableCpus() {
   return std::max(1U, std::min(affinityCpus(), cgroupCpuLimit().value_or(UINT32_MAX)));
+}
+
+uint32_t fairShareOfCpus() {
+  const uint32_t usable = usableCpus();
+  if (ranksOnThisHost() == 1) return usable;
+  // A launcher may have bound each rank to a part of the host already.
+  const uint32_t all = std::min({static_cast<uint32_t>(sysconf(_SC_NPROCESSORS_ONLN)),
+                                 cpusOfJob().value_or(UINT32_MAX), cgroupCpuLimit().value_or(UINT32_MAX)});
+  return std::clamp(all / ranksOnThisHost(), 1U, usable);
 }
 
 }  // namespace wavetank

@@ -2,10 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
+#include <thread>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -43,11 +46,34 @@ std::optional<std::string> DiskCache::read(const std::string& key) const {
   return entry.starts_with(sealOf(key, contents)) ? std::optional(std::move(contents)) : std::nullopt;
 }
 
-void DiskCache::write(const std::string& key, std::string_view contents) const {
-  if (folder_.empty()) return;
+void DiskCache::makeFolder() const {
   std::error_code ignored;
   std::filesystem::create_directories(folder_.parent_path(), ignored);
   mkdir(folder_.c_str(), S_IRWXU);
+}
+
+std::shared_ptr<void> DiskCache::takeTurn(const std::string& key) const {
+  using namespace std::chrono_literals;
+  if (folder_.empty()) return nullptr;
+  makeFolder();
+  const std::filesystem::path path = folder_ / (key + ".lock");
+  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+  if (file < 0) return nullptr;
+  // The holder may be stopped in a debugger.
+  const auto deadline = std::chrono::steady_clock::now() + 60s;
+  while (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+         std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(20ms);
+  return {nullptr, [file, path](void* /*nothing*/) {
+            unlink(path.c_str());
+            flock(file, LOCK_UN);  // a forked child may hold the descriptor too
+            close(file);
+          }};
+}
+
+void DiskCache::write(const std::string& key, std::string_view contents) const {
+  if (folder_.empty()) return;
+  makeFolder();
   // Readers see the whole entry or none of it.
   std::string draft = (folder_ / "draft-XXXXXX").string();
   const int file = mkostemp(draft.data(), O_CLOEXEC);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,7 +22,13 @@ class DiskCache {
   std::optional<std::string> read(const std::string& key) const;
   void write(const std::string& key, std::string_view contents) const;
 
+  // Waits while another process is making that entry. Read it again, and if it is still missing, make it and
+  // write it before dropping the result.
+  std::shared_ptr<void> takeTurn(const std::string& key) const;
+
  private:
+  void makeFolder() const;
+
   std::filesystem::path folder_;
 };
 

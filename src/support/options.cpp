@@ -18,6 +18,7 @@ namespace wavetank {
 namespace {
 
 constexpr uint32_t kMaxThreads = 4096;
+constexpr uint32_t kMaxDevices = 64;
 constexpr double kMinMemory = 0x1p20;
 constexpr double kMaxMemory = 0x1p42;
 
@@ -47,13 +48,20 @@ void parseEngine(Options& options, std::string_view value) {
   }
 }
 
+uint32_t parseCount(std::string_view value, uint32_t most) {
+  uint32_t count = 0;
+  const auto [end, error] = std::from_chars(value.begin(), value.end(), count);
+  if (error != std::errc() || end != value.end() || count == 0 || count > most)
+    throw Error(fmt::format("expected a whole number from 1 to {}", most));
+  return count;
+}
+
 void parseThreads(Options& options, std::string_view value) {
-  uint32_t threads = 0;
-  const auto [end, error] = std::from_chars(value.begin(), value.end(), threads);
-  if (error != std::errc() || end != value.end() || threads == 0 || threads > kMaxThreads) {
-    throw Error(fmt::format("expected a whole number from 1 to {}", kMaxThreads));
-  }
-  options.threads = threads;
+  options.threads = parseCount(value, kMaxThreads);
+}
+
+void parseDevices(Options& options, std::string_view value) {
+  options.devices = parseCount(value, kMaxDevices);
 }
 
 void parseGpu(Options& options, std::string_view value) {
@@ -191,7 +199,8 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
     {"threads", "N", "Threads that run kernels (default: the CPUs that the process may use)", parseThreads},
     {"gpu", "NAME", "The GPU to present, such as gfx900 or mi250x (default: a target that the program holds)",
      parseGpu},
-    {"memory", "SIZE", "The GPU's memory, such as 512M or 64GiB (default: the real card's)", parseMemory},
+    {"devices", "N", "How many GPUs to present (default: 1)", parseDevices},
+    {"memory", "SIZE", "Each GPU's memory, such as 512M or 64GiB (default: the real card's)", parseMemory},
     {"stats", "", "Print each kernel's launches, engine and time at exit", parseStats},
     {"cache-dir", "DIR", "Where compiled kernels are kept (default: $XDG_CACHE_HOME/wavetank)",
      parseCacheDir},
@@ -217,7 +226,6 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
     {"halt", "", "Stop at the first finding that fails the run; under a debugger, trap", parseHalt},
     {"error-exitcode", "N", "The status of a run that findings fail (default: 66)", parseErrorExitCode},
 
-    {"devices", "N", "presenting several GPUs"},
     {"advise", "", "advice on needless synchronisation"},
     {"timeline", "FILE", "recording a timeline"},
     {"layer", "hip|hsa", "running beneath AMD's HIP library"},
@@ -301,7 +309,7 @@ Options Options::fromEnvironment() {
   applyVariable(kXnack, "HSA_XNACK", options);
   applyVariable(kCheck, kCheck.variable(), options);
   applyVariable(kJournal, kJournal.variable(), options);
-  if (options.threads == 0) options.threads = std::min(usableCpus(), kMaxThreads);
+  if (options.threads == 0) options.threads = std::min(fairShareOfCpus(), kMaxThreads);
   return options;
 }
 

@@ -20,7 +20,8 @@ enum class Schedule : uint8_t { Eager, Late, Random };
 struct Options {
   EngineChoice engine = EngineChoice::Auto;
   uint32_t threads = 1;
-  std::string gpu;                 // a target such as "gfx90a"; empty to take one that the program holds
+  std::string gpu;  // a target such as "gfx90a"; empty to take one that the program holds
+  uint32_t devices = 1;
   std::optional<uint64_t> memory;  // in bytes; unset for the GPU's own size
   bool stats = false;
   std::filesystem::path cacheDir;  // absolute; empty if the user has no home to keep a cache in

@@ -26,7 +26,7 @@ function(wavetank_hip_library abi)
   add_library(${target} SHARED
     advice.cpp allocation.cpp branches.cpp call.cpp capture.cpp context.cpp context_calls.cpp copies.cpp device.cpp
     errors.cpp event.cpp fills.cpp functions.cpp graph.cpp graph_calls.cpp graph_exec.cpp graph_node_calls.cpp
-    graph_task.cpp halves.cpp launch.cpp memory.cpp missing.cpp modules.cpp pointers.cpp pool.cpp properties.cpp
+    graph_task.cpp halves.cpp ipc.cpp launch.cpp memory.cpp missing.cpp modules.cpp pointers.cpp pool.cpp properties.cpp
     region.cpp registry.cpp stream.cpp stream_calls.cpp)
   target_compile_definitions(${target} PRIVATE WAVETANK_HIP_ABI=${abi})
   target_link_libraries(${target} PRIVATE wavetank_core wavetank_support)

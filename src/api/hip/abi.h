@@ -39,6 +39,14 @@ constexpr unsigned hipDeviceScheduleMask = 0x7;
 constexpr unsigned hipDeviceMapHost = 0x8;
 constexpr unsigned hipDeviceLmemResizeToMax = 0x16;
 
+struct hipIpcMemHandle_t {
+  char reserved[64];
+};
+
+struct hipIpcEventHandle_t {
+  char reserved[64];
+};
+
 struct hipUUID {
   char bytes[16];
 };

@@ -13,6 +13,7 @@ runtime::AllocationRef allocate(runtime::Allocation wanted) {
   const size_t alignment =
       wanted.kind == runtime::MemoryKind::Device ? runtime::Memory::kAlignment : runtime::kPageSize;
   runtime::AllocationRef allocation = memory().allocate(std::move(wanted), alignment);
+  if (!allocation) checks().outOfMemory();
   expect(allocation != nullptr, hipErrorOutOfMemory);
   return allocation;
 }
@@ -31,11 +32,13 @@ runtime::AllocationRef allocationHolding(const void* pointer, size_t bytes) {
 
 // AMD's runtime accepts a pointer into the middle of an allocation, and either call for any kind.
 runtime::AllocationRef allocationToFree(const void* pointer, FreeCall used) {
-  if (!pointer)
-    reject(hipErrorInvalidValue, "the pointer is null",
-           "test for null first: only HIP 7 and later accept it");
+  if (!pointer) rejectNull();
   const uintptr_t address = runtime::addressOf(pointer);
   runtime::AllocationRef allocation = findAllocation(pointer);
+  if (allocation && allocation->owner == runtime::Owner::OtherProcess) {
+    checks().wrongFree(*allocation, "hipIpcCloseMemHandle");
+    failSilently(hipErrorInvalidValue);
+  }
   if (!allocation || allocation->owner != runtime::Owner::Program) {
     checks().invalidFree(address);
     failSilently(hipErrorInvalidValue);

@@ -83,6 +83,11 @@ void reject(hipError_t status, std::string_view reason, std::string_view hint) {
   failSilently(status);
 }
 
+void rejectNull() {
+  checks().nullArgument(nameOf(hipErrorInvalidValue));
+  failSilently(hipErrorInvalidValue);
+}
+
 void fail(hipError_t status, std::string_view why) {
   if (!checks().isOn() || !blamesArguments(status)) printFailure(why);
   reject(status, why);

@@ -35,6 +35,9 @@ inline constinit thread_local ThreadState thisThread;
 // The same, after a closer finding than invalid-call, or for a failure that is none.
 [[noreturn]] void failSilently(hipError_t status);
 
+// For a null pointer to GPU memory.
+[[noreturn]] void rejectNull();
+
 // For findings about the running call.
 inline runtime::CallChecks checks() { return runtime::CallChecks(thisThread.call); }
 

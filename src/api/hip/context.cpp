@@ -5,6 +5,7 @@
 #include "api/hip/allocation.h"
 #include "api/hip/call.h"
 #include "api/hip/handles.h"
+#include "support/error.h"
 
 namespace wavetank::hip {
 namespace {
@@ -12,7 +13,12 @@ namespace {
 struct Contexts : std::deque<Context> {
   Contexts() {
     runtime::Runtime& core = runtime::Runtime::get();
-    for (uint32_t index = 0; index < core.deviceCount(); ++index) emplace_back(core.device(index));
+    for (uint32_t index = 0; index < core.pickedDeviceCount(); ++index) emplace_back(core.device(index));
+    if (empty()) {
+      printMessage(
+          "warning: ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES leaves no GPU; "
+          "--devices sets how many there are to pick from");
+    }
   }
 };
 
@@ -24,7 +30,7 @@ Context::Context(runtime::Device& device)
 
 bool Context::setPeerAccess(const Context& peer, bool enabled) {
   const uint64_t bit = uint64_t{1} << peer.index();
-  const uint64_t before = enabled ? peers_.fetch_or(bit) : peers_.fetch_and(~bit);
+  const uint64_t before = enabled ? device_.peers().fetch_or(bit) : device_.peers().fetch_and(~bit);
   return ((before & bit) != 0) != enabled;
 }
 
@@ -33,16 +39,17 @@ void Context::reset() {
   destroyStreamsOf(*this);
   for (const runtime::AllocationRef& allocation : memory().allocations())
     if (allocation->owner == runtime::Owner::Program && allocation->device == index()) retire(*allocation);
-  peers_ = 0;
+  device_.peers() = 0;
 }
 
-int deviceCount() { return static_cast<int>(runtime::Runtime::get().deviceCount()); }
+int deviceCount() { return static_cast<int>(runtime::Runtime::get().pickedDeviceCount()); }
 
 Context& contextFor(int device, hipError_t invalid) {
+  expect(!global<Contexts>().empty(), hipErrorNoDevice);
   expect(isDevice(device), invalid);
   return global<Contexts>()[device];
 }
 
-Context& currentContext() { return global<Contexts>()[thisThread.device]; }
+Context& currentContext() { return contextFor(static_cast<int>(thisThread.device)); }
 
 }  // namespace wavetank::hip

@@ -35,7 +35,6 @@ class Context {
   ImplicitOrder implicitOrder_;
   const StreamRef nullStream_;
   std::atomic<unsigned> flags_ = 0;
-  std::atomic<uint64_t> peers_ = 0;  // a bit for each device
 };
 
 int deviceCount();

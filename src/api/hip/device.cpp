@@ -1,6 +1,4 @@
 // Entry points: choosing, asking about and waiting for devices.
-#include <fmt/core.h>
-
 #include <cstdio>
 #include <cstring>
 #include <utility>
@@ -44,11 +42,14 @@ HIP_API hipError_t hipDriverGetVersion(int* version) {
 }
 
 HIP_API hipError_t hipGetDeviceCount(int* count) {
-  return call([&] { required(count) = deviceCount(); });
+  return call([&] {
+    required(count) = deviceCount();
+    currentContext();
+  });
 }
 
 HIP_API hipError_t hipGetDevice(int* device) {
-  return call([&] { required(device) = static_cast<int>(thisThread.device); });
+  return call([&] { required(device) = static_cast<int>(currentContext().index()); });
 }
 
 HIP_API hipError_t hipSetDevice(int device) {
@@ -92,8 +93,8 @@ HIP_API hipError_t hipDeviceGetName(char* name, int length, hipDevice_t device) 
 
 HIP_API hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device) {
   return call([&] {
-    const int bus = propertiesOf(device).pciBusID;
-    fmt::format_to_n(required(uuid).bytes, sizeof uuid->bytes, "{:016x}", bus);
+    const std::string id = contextFor(device).device().uniqueId();
+    id.copy(required(uuid).bytes, sizeof uuid->bytes);
   });
 }
 

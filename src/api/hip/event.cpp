@@ -17,14 +17,18 @@ void create(hipEvent_t* event, unsigned flags) {
   constexpr unsigned kKnown = kScopes | hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess;
   expect(event && (flags & ~kKnown) == 0 && (flags & kScopes) != kScopes);
   const bool timed = (flags & (hipEventDisableTiming | hipEventInterprocess)) == 0;
-  *event = global<Events>().add(std::make_shared<Event>(currentContext().index(), timed));
+  *event = addEvent(timed,
+                    (flags & hipEventInterprocess) != 0 ? std::make_shared<runtime::SharedEvent>() : nullptr);
 }
 
 void waitInStream(hipStream_t streamHandle, hipEvent_t eventHandle, unsigned flags) {
   const EventRef event = eventFor(eventHandle);
   expect(flags == 0);
   const StreamRef stream = streamFor(streamHandle);
-  if (!captureWait(*stream, *event)) stream->submit(runtime::MarkerCommand{}, event->latest().point);
+  if (captureWait(*stream, *event)) return;
+  stream->submit(runtime::MarkerCommand{}, event->latest().point);
+  if (const auto shared = event->shared())
+    stream->submit(runtime::HostCommand{[shared, record = shared->latestRecord()] { shared->wait(record); }});
 }
 
 // For a call in which the host waits for it or asks about it.
@@ -38,6 +42,10 @@ Event::Record recordForHost(const Event& event) {
 void Event::record(Stream& stream) {
   expect(stream.context().index() == device_, hipErrorInvalidHandle);
   if (captureRecord(stream, *this)) return;
+  // To the checker a callback tells the host of all before it, which is what another process may do.
+  if (shared_)
+    stream.submit(
+        runtime::HostCommand{[shared = shared_, record = shared_->newRecord()] { shared->reach(record); }});
   Record record = newRecord();
   record.point = stream.submit(runtime::MarkerCommand{record.time});
   set(std::move(record));
@@ -57,6 +65,10 @@ void Event::set(Record record) {
 Event::Record Event::latest() const {
   const std::lock_guard lock(mutex_);
   return latest_;
+}
+
+hipEvent_t addEvent(bool timed, std::shared_ptr<runtime::SharedEvent> shared) {
+  return global<Events>().add(std::make_shared<Event>(currentContext().index(), timed, std::move(shared)));
 }
 
 EventRef eventFor(hipEvent_t handle) { return global<Events>().get(handle); }
@@ -81,15 +93,22 @@ HIP_API hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream) {
   return call([&] { eventFor(event)->record(*streamFor(perThread(stream))); });
 }
 
-HIP_API hipError_t hipEventQuery(hipEvent_t event) {
-  return call(
-      [&] { return pollResult(runtime::hostPolls(std::array{recordForHost(*eventFor(event)).point})); });
+HIP_API hipError_t hipEventQuery(hipEvent_t handle) {
+  return call([&] {
+    const EventRef event = eventFor(handle);
+    const runtime::SharedEvent* shared = event->shared().get();
+    return pollResult(runtime::hostPolls(std::array{recordForHost(*event).point}) &&
+                      (!shared || shared->isReached(shared->latestRecord())));
+  });
 }
 
-HIP_API hipError_t hipEventSynchronize(hipEvent_t event) {
+HIP_API hipError_t hipEventSynchronize(hipEvent_t handle) {
   return call([&] {
-    runtime::hostWaits(std::array{recordForHost(*eventFor(event)).point}, runtime::HostWait::Promised,
-                       thisThread.call);
+    const EventRef event = eventFor(handle);
+    const runtime::SharedEvent* shared = event->shared().get();
+    const uint64_t record = shared ? shared->latestRecord() : 0;
+    runtime::hostWaits(std::array{recordForHost(*event).point}, runtime::HostWait::Promised, thisThread.call);
+    if (shared) shared->wait(record);
   });
 }
 

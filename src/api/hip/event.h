@@ -7,6 +7,7 @@
 
 #include "api/hip/abi.h"
 #include "api/hip/stream.h"
+#include "runtime/sharing.h"
 
 namespace wavetank::hip {
 
@@ -19,9 +20,12 @@ class Event : public std::enable_shared_from_this<Event> {
     std::shared_ptr<runtime::Timestamp> time;  // read it once the point is reached
   };
 
-  Event(uint32_t device, bool timed) : device_(device), timed_(timed) {}
+  Event(uint32_t device, bool timed, std::shared_ptr<runtime::SharedEvent> shared = nullptr)
+      : device_(device), timed_(timed), shared_(std::move(shared)) {}
 
   uint32_t device() const { return device_; }
+  // Null unless other processes may use it.
+  const std::shared_ptr<runtime::SharedEvent>& shared() const { return shared_; }
   void record(Stream& stream);
   Record latest() const;
 
@@ -32,11 +36,15 @@ class Event : public std::enable_shared_from_this<Event> {
  private:
   const uint32_t device_;
   const bool timed_;
+  const std::shared_ptr<runtime::SharedEvent> shared_;
   mutable std::mutex mutex_;
   Record latest_;
 };
 
 using EventRef = std::shared_ptr<Event>;
+
+// On the current device.
+hipEvent_t addEvent(bool timed, std::shared_ptr<runtime::SharedEvent> shared);
 
 // Fails the call if the handle is null or stale.
 EventRef eventFor(hipEvent_t handle);

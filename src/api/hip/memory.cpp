@@ -17,10 +17,12 @@ void allocateInto(void** pointer, size_t size, MemoryKind kind, unsigned flags =
   required(pointer) = nullptr;
   if (kind != MemoryKind::Managed) expectUnsafeCallAllowed();
   if (size == 0) return checks().zeroSize(false);
-  *pointer = runtime::pointerTo(
-      allocate(
-          {.size = size, .kind = kind, .isSignal = isSignal, .device = thisThread.device, .flags = flags})
-          ->base);
+  *pointer = runtime::pointerTo(allocate({.size = size,
+                                          .kind = kind,
+                                          .isSignal = isSignal,
+                                          .device = currentContext().index(),
+                                          .flags = flags})
+                                    ->base);
 }
 
 void allocatePinned(void** pointer, size_t size, unsigned flags) {
@@ -124,7 +126,7 @@ HIP_API hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
     const runtime::AllocationRef registered = memory().adopt({.base = base,
                                                               .size = size,
                                                               .kind = MemoryKind::Registered,
-                                                              .device = thisThread.device,
+                                                              .device = currentContext().index(),
                                                               .flags = flags});
     expect(registered != nullptr, hipErrorHostMemoryAlreadyRegistered);
   });
@@ -147,7 +149,7 @@ HIP_API hipError_t hipHostUnregister(void* pointer) {
 
 HIP_API hipError_t hipMemGetInfo(size_t* free, size_t* total) {
   return call([&] {
-    if (free) *free = memory().freeBytes(thisThread.device);
+    if (free) *free = memory().freeBytes(currentContext().index());
     if (total) *total = memory().deviceBytes();
   });
 }

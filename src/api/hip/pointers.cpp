@@ -56,12 +56,13 @@ HIP_API hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, co
   return probe([&] {
     // Programs probe ordinary pointers with this call, often, so it fails without an exception.
     expect(attributes != nullptr);
-    if (!pointer)
-      reject(hipErrorInvalidValue, "the pointer is null",
-             "test for null first: only HIP 7 and later accept it");
+    if (!pointer) rejectNull();
     *attributes = {};
     const runtime::AllocationRef allocation = findAllocation(pointer);
-    if (!allocation) return hipErrorInvalidValue;
+    if (!allocation) {
+      checks().unknownPointer("hipErrorInvalidValue", runtime::addressOf(pointer));
+      return hipErrorInvalidValue;
+    }
     void* address = runtime::pointerTo(runtime::addressOf(pointer));
     *attributes = {.memoryType = typeOf(*allocation),
                    .device = static_cast<int>(allocation->device),

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "api/hip/allocation.h"
@@ -27,6 +28,7 @@ struct Pool {
   uint64_t usedHigh = 0;
   uint64_t reservedHigh = 0;
   std::map<int, hipMemAccessFlags> peerAccess{};
+  bool isOpenToPeers = false;  // from the first grant on
 };
 
 struct Pools {
@@ -63,6 +65,7 @@ runtime::AllocationRef allocateFrom(Pools& pools, hipMemPool_t handle, void** po
   *pointer = nullptr;
   runtime::AllocationRef allocation = allocate({.size = size, .device = pool->device});
   pools.poolOfAllocation.emplace(allocation->id, pool);
+  if (pool->isOpenToPeers) runtime::Memory::openToPeers(*allocation);
   pool->usedBytes += size;
   pool->usedHigh = std::max(pool->usedHigh, pool->usedBytes);
   pool->reservedHigh = std::max(pool->reservedHigh, pool->usedBytes);
@@ -211,6 +214,13 @@ HIP_API hipError_t hipMemPoolSetAccess(hipMemPool_t handle, const hipMemAccessDe
       expect(access.flags == hipMemAccessFlagsProtNone || access.flags == hipMemAccessFlagsProtRead ||
              access.flags == hipMemAccessFlagsProtReadWrite);
       pool.peerAccess[deviceAt(access.location)] = access.flags;
+      pool.isOpenToPeers |=
+          access.flags != hipMemAccessFlagsProtNone && std::cmp_not_equal(access.location.id, pool.device);
+    }
+    for (const runtime::AllocationRef& allocation : memory().allocations()) {
+      const auto entry = pools.poolOfAllocation.find(allocation->id);
+      if (entry != pools.poolOfAllocation.end() && entry->second->isOpenToPeers)
+        runtime::Memory::openToPeers(*allocation);
     }
   });
 }

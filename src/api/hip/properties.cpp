@@ -19,7 +19,7 @@ void setIdentity(hipDeviceProp_t& all, const runtime::GpuModel& model, int devic
   all.major = toInt(model.major);
   all.minor = toInt(model.minor);
   all.asicRevision = 1;
-  all.pciBusID = device + 1;
+  all.pciBusID = toInt(contextFor(device).device().slot() + 1);
 }
 
 // The texture limits stay 0, since there are no textures.

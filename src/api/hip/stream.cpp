@@ -64,7 +64,8 @@ Stream::Stream(Context& context, Settings settings)
     : context_(context),
       settings_(std::move(settings)),
       queue_(context.device().createQueue()),
-      name_(nameFor(settings_.kind)),
+      name_(nameFor(settings_.kind) +
+            (deviceCount() > 1 ? " of GPU " + std::to_string(context.index()) : "")),
       branches_(queue_, name_) {
   queue_->describeAs({name_, queueKindOf(settings_.kind), context.index()});
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "check/calls/null_results.h"
 #include "report/sink.h"
 
 namespace wavetank::check {
@@ -20,6 +21,15 @@ void emit(Kind kind, std::string_view role, std::string_view call, const Block* 
   }
   report::emit(kind, places, [&] {
     return report::Details{.message = std::move(message), .labels = labels, .hint = std::string(hint)};
+  });
+}
+
+void emitAboutNull(Kind kind, std::string_view role, std::string_view call, std::string message,
+                   std::string_view hint) {
+  const NullResult cause = latestNullResult();
+  report::emit(kind, {{role, report::hostTrace()}, {"cause", cause.trace}}, [&] {
+    return report::Details{
+        .message = std::move(message), .labels = {std::string(call), cause.label}, .hint = std::string(hint)};
   });
 }
 
@@ -65,8 +75,8 @@ void reportStrayTransfer(const Transfer& transfer) {
     return reportAgainst(transfer, *block, transfer.box.start, transfer.box.span());
   const std::string what = fmt::format("{} {} {} bytes", transfer.call, verb(transfer), transfer.box.span());
   if (transfer.pointer == 0)
-    return emit(Kind::InvalidPointer, "access", transfer.call, nullptr, what + " through a null pointer",
-                "check that the allocation was made, and succeeded; one of 0 bytes gives null");
+    return emitAboutNull(Kind::InvalidPointer, "access", transfer.call, what + " through a null pointer",
+                         "check that the allocation was made, and succeeded; one of 0 bytes gives null");
   emit(Kind::InvalidPointer, "access", transfer.call, nullptr,
        fmt::format("{} at {:#x} as device memory, but that is in no allocation", what, transfer.pointer),
        "is it a host pointer, or the address of the variable that holds the device pointer?");
@@ -137,6 +147,21 @@ void reportInvalidCall(std::string_view call, std::string_view code, std::string
                        std::string_view hint) {
   emit(Kind::InvalidCall, "call", call, nullptr, fmt::format("{} fails with {}: {}", call, code, reason),
        hint);
+}
+
+void reportNullArgument(std::string_view call, std::string_view code) {
+  emitAboutNull(Kind::InvalidCall, "call", call,
+                fmt::format("{} fails with {}: the pointer is null", call, code),
+                "test for null first: only HIP 7 and later accept it");
+}
+
+void reportIfFreed(std::string_view call, std::string_view code, uintptr_t pointer) {
+  const BlockRef block = allocationNear(pointer);
+  if (!block || !block->contains(pointer) || !wasFreed(*block)) return;
+  emit(Kind::InvalidCall, "call", call, block.get(),
+       fmt::format("{} fails with {}: the pointer is into {} that was freed", call, code,
+                   block->describeWithArticle()),
+       "look for a copy of the pointer that outlives the free; SYCL's free asks this first");
 }
 
 void reportZeroSize(std::string_view call, bool isRefused) {

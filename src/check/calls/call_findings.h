@@ -43,6 +43,9 @@ void reportWrongFree(std::string_view call, const Block& block, std::string_view
 
 void reportInvalidCall(std::string_view call, std::string_view code, std::string_view reason,
                        std::string_view hint);
+void reportNullArgument(std::string_view call, std::string_view code);
+// For a question about a pointer that is in no live allocation.
+void reportIfFreed(std::string_view call, std::string_view code, uintptr_t pointer);
 void reportZeroSize(std::string_view call, bool isRefused);
 
 }  // namespace wavetank::check

@@ -79,7 +79,9 @@ Ranges HostWatch::registeredToSnapshot() const {
 
 void HostWatch::submitted(const WorkRef& work) {
   const WorkKind kind = work->kind;
-  if (kind == WorkKind::Marker || kind == WorkKind::Allocate || kind == WorkKind::Release) return;
+  if (kind == WorkKind::Marker || kind == WorkKind::Allocate || kind == WorkKind::Release ||
+      kind == WorkKind::Message)
+    return;
   Lock lock(mutex_);
   if (protectable_.empty() && registered_.empty() && kind != WorkKind::Callback) return;
   if (expected && (kind == WorkKind::Copy || kind == WorkKind::Fill)) {

@@ -12,8 +12,9 @@
 namespace wavetank::check {
 namespace {
 
-// Guarded by the loader's lock, which `dl_iterate_phdr` holds.
-uint64_t loadsCovered = 0;
+using Functions = std::unordered_map<std::string_view, void*>;
+
+char inThisObject = 0;
 
 class LoadedObject {
  public:
@@ -27,7 +28,7 @@ class LoadedObject {
   }
 
   bool isExempt() const {
-    return !dynamic_ || isWritable(reinterpret_cast<uintptr_t>(&loadsCovered)) || writable_.empty();
+    return !dynamic_ || isWritable(reinterpret_cast<uintptr_t>(&inThisObject)) || writable_.empty();
   }
 
   // Another thread's `dlopen` lists an object before it has relocated it.
@@ -36,7 +37,7 @@ class LoadedObject {
     return _dl_find_object(dynamic_, &found) == 0;
   }
 
-  void replace(std::span<const Replacement> replacements) const {
+  void replace(const Functions& functions) const {
     const auto* symbols = table<Elf64_Sym>(DT_SYMTAB);
     const auto* names = table<char>(DT_STRTAB);
     for (const auto& [start, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
@@ -45,9 +46,8 @@ class LoadedObject {
         if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
         const Elf64_Sym& symbol = symbols[ELF64_R_SYM(entry.r_info)];
         if (symbol.st_shndx != SHN_UNDEF) continue;
-        const auto found =
-            std::ranges::find(replacements, std::string_view(names + symbol.st_name), &Replacement::name);
-        if (found != replacements.end()) store(base_ + entry.r_offset, found->function);
+        const auto found = functions.find(names + symbol.st_name);
+        if (found != functions.end()) store(base_ + entry.r_offset, found->second);
       }
     }
   }
@@ -88,31 +88,36 @@ class LoadedObject {
 };
 
 struct Pass {
-  std::span<const Replacement> replacements;
+  const Functions& functions;
+  uint64_t& loadsCovered;
   bool hasBegun = false;
 };
 
 int visit(dl_phdr_info* info, size_t /*size*/, void* data) {
   Pass& pass = *static_cast<Pass*>(data);
   if (!pass.hasBegun) {
-    if (loadsCovered == info->dlpi_adds) return 1;
-    loadsCovered = info->dlpi_adds;
+    if (pass.loadsCovered == info->dlpi_adds) return 1;
+    pass.loadsCovered = info->dlpi_adds;
     pass.hasBegun = true;
   }
   const LoadedObject object(*info);
   if (object.isExempt()) return 0;
   if (object.isRelocated()) {
-    object.replace(pass.replacements);
+    object.replace(pass.functions);
   } else {
-    loadsCovered = 0;
+    pass.loadsCovered = 0;
   }
   return 0;
 }
 
 }  // namespace
 
-void replaceImports(std::span<const Replacement> replacements) {
-  Pass pass{replacements};
+Imports::Imports(std::span<const Replacement> replacements) {
+  for (const auto& [name, function] : replacements) functions_.emplace(name, function);
+}
+
+void Imports::replace() {
+  Pass pass{functions_, loadsCovered_};
   dl_iterate_phdr(visit, &pass);
 }
 

@@ -247,8 +247,8 @@ std::vector<Replacement> replacements() {
 }  // namespace
 
 void wrapLibraryCalls() {
-  static const auto* const all = new std::vector(replacements());
-  replaceImports(*all);
+  static auto* const imports = new Imports(replacements());
+  imports->replace();
 }
 
 }  // namespace wavetank::check

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "check/calls/null_results.h"
+
 namespace wavetank::check {
 namespace {
 
@@ -31,8 +33,7 @@ std::string describeOwn(const LaunchInfo& launch, ir::Space space) {
 }
 
 Details describeUnknown(const Culprit& culprit, const BadAccess& access) {
-  constexpr uint64_t kNearNull = uint64_t{1} << 20U;
-  const bool isNull = access.address < kNearNull || -access.address < kNearNull;
+  const bool isNull = isNearNull(access.address);
   return detailsOf(
       culprit,
       fmt::format("a kernel {} {} at {:#x}, {}", verbOf(access.operation), countBytes(access.bytes),
@@ -52,8 +53,13 @@ void reportRefused(const Culprit& culprit, const BadAccess& access, const Heap::
   const Kind kind = block == nullptr ? Kind::InvalidPointer
                     : isFreed        ? Kind::UseAfterFree
                                      : Kind::OutOfBounds;
+  const NullResult cause = block == nullptr && isNearNull(access.address) ? latestNullResult() : NullResult{};
   const auto describe = [&] {
-    if (block == nullptr) return describeUnknown(culprit, access);
+    if (block == nullptr) {
+      Details details = describeUnknown(culprit, access);
+      details.labels.push_back(cause.label);
+      return details;
+    }
     return detailsOf(
         culprit,
         fmt::format("a kernel {} {}{}", verbOf(access.operation),
@@ -64,9 +70,26 @@ void reportRefused(const Culprit& culprit, const BadAccess& access, const Heap::
   report::emit(kind,
                {{"access", culprit.site},
                 {"launch", culprit.launch.launchedAt},
+                {"cause", cause.trace},
                 {"freed", isFreed ? block->freedAt.load() : nullptr},
                 {"allocated", block != nullptr ? block->allocatedAt : nullptr}},
                describe, culprit.lanes);
+}
+
+void reportForeign(const Culprit& culprit, const BadAccess& access, const Block& block, uint32_t device) {
+  const auto describe = [&] {
+    return detailsOf(
+        culprit,
+        fmt::format("a kernel on GPU {} {} {}, without peer access", device, verbOf(access.operation),
+                    block.describe(access.address, access.bytes)),
+        fmt::format("check which device was current at the allocation and at the launch; or call "
+                    "hipDeviceEnablePeerAccess({}, 0) on GPU {} first",
+                    block.root().device.value_or(0), device));
+  };
+  report::emit(
+      Kind::InvalidPointer,
+      {{"access", culprit.site}, {"launch", culprit.launch.launchedAt}, {"allocated", block.allocatedAt}},
+      describe, culprit.lanes);
 }
 
 void reportOutside(const Culprit& culprit, const BadAccess& access) {

@@ -21,6 +21,8 @@ struct BadAccess {
 
 // For global memory.
 void reportRefused(const Culprit& culprit, const BadAccess& access, const Heap::Found& found);
+// For memory of another GPU than `device`, without peer access.
+void reportForeign(const Culprit& culprit, const BadAccess& access, const Block& block, uint32_t device);
 // For LDS and private memory.
 void reportOutside(const Culprit& culprit, const BadAccess& access);
 

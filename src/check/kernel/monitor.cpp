@@ -196,6 +196,12 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     }
   }
 
+  bool mayUse(const Block& block) const {
+    const Reach& reach = launch_.reach_;
+    return !block.device || block.device == reach.device || (reach.peers >> *block.device & 1) != 0 ||
+           block.isOpenToPeers;
+  }
+
   // Points the site at the memory that holds a lane's address. Returns how many of its bytes count, or 0 if
   // the access is refused.
   uint32_t lookUp(const Access& access, uint64_t address, uint32_t bytes, uint64_t lane) {
@@ -226,6 +232,12 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     if (found.verdict != Heap::Verdict::Fine) {
       if (!access.isAfter)
         reportRefused(culprit(access, lane), {access.operation, Space::Global, address, bytes}, found);
+      return 0;
+    }
+    if (found.block != nullptr && !mayUse(found.block->root())) {
+      if (!access.isAfter)
+        reportForeign(culprit(access, lane), {access.operation, Space::Global, address, bytes}, *found.block,
+                      launch_.reach_.device);
       return 0;
     }
     site.heapVersion = version;

@@ -15,6 +15,8 @@ class LaunchMonitor final : public ir::LaunchObserver {
     std::vector<Range> launchData;  // the arguments and the like, which are not in the Heap
     // Whether the program's own memory is there and legal, as it is with XNACK.
     std::function<bool(uintptr_t address, size_t bytes)> mayUsePageable;
+    uint32_t device = 0;
+    uint64_t peers = 0;  // a bit for each other device whose memory it may use
   };
 
   LaunchMonitor(LaunchInfo info, Reach reach);

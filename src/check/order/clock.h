@@ -22,6 +22,8 @@ struct Origin {
   report::TraceRef trace = nullptr;
 };
 
+constexpr uint32_t kNoDevice = UINT32_MAX;
+
 struct QueueInfo {
   // How its work is ordered with the default queue's. It only chooses hints.
   enum class Kind : uint8_t { Default, Blocking, Independent, GraphBranch, OpenClInOrder, OpenClOutOfOrder };

@@ -16,6 +16,8 @@ const QueueInfo& queueOf(const Side& side) { return side.work->stamp.track->queu
 
 bool isKernel(const Side& side) { return side.work && side.work->kind == WorkKind::Kernel; }
 
+bool isMessage(const Side& side) { return side.work && side.work->kind == WorkKind::Message; }
+
 std::string subjectOf(const Side& side) {
   return isKernel(side) ? "kernel " + side.work->kernel : side.origin.call;
 }
@@ -55,6 +57,12 @@ std::string openClRaceHint(const Side& earlier, const Side& later) {
 std::string raceHint(const Side& earlier, const Side& later) {
   const QueueInfo& first = queueOf(earlier);
   const QueueInfo& second = queueOf(later);
+  if (isMessage(earlier))
+    return fmt::format("MPI uses the buffer until the request completes; wait for that before {}",
+                       subjectOf(later));
+  if (isMessage(later))
+    return fmt::format("MPI knows nothing of streams; synchronise {}, or wait for an event, before {}",
+                       first.name, later.origin.call);
   if (first.isOpenCl()) return openClRaceHint(earlier, later);
   if (earlier.work->overlapsKernels || later.work->overlapsKernels)
     return "a kernel that is launched in any order may overlap those just before it; drop that flag";
@@ -86,6 +94,7 @@ std::string raceHint(const Side& earlier, const Side& later) {
 }
 
 std::string freeHint(const Side& use, const Side& free) {
+  if (isMessage(use)) return "MPI uses the buffer until the request completes; wait for that before the free";
   if (free.work)
     return fmt::format("make {} wait for an event recorded after the use, or free the memory on {}",
                        queueOf(free).name, queueOf(use).name);
@@ -168,6 +177,7 @@ report::Details detailsOf(const Conflict& conflict, const Side& access, const Si
 }  // namespace
 
 void emit(const Conflict& conflict) {
+  if (isMessage(conflict.one) && isMessage(conflict.other)) return;  // that is for an MPI checker to judge
   const bool inOrder = comesFirst(conflict.one, conflict.other);
   const Side& access = inOrder ? conflict.one : conflict.other;
   const Side& other = inOrder ? conflict.other : conflict.one;
@@ -188,9 +198,10 @@ void emit(const Conflict& conflict) {
       places.add("call", conflict.orderedBy.trace, [&] { return conflict.orderedBy.call; });
     places.add("allocated", access.block->allocatedAt, unlabelled);
   }
-  const report::Kind kind = conflict.isImplicit      ? report::Kind::ImplicitSync
-                            : other.act == Act::Free ? report::Kind::UseAfterFree
-                                                     : report::Kind::StreamRace;
+  const report::Kind kind = conflict.isImplicit                     ? report::Kind::ImplicitSync
+                            : other.act == Act::Free                ? report::Kind::UseAfterFree
+                            : isMessage(access) || isMessage(other) ? report::Kind::HostRace
+                                                                    : report::Kind::StreamRace;
   places.emit(kind, conflict.count, [&] { return detailsOf(conflict, access, other); });
 }
 

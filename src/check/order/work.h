@@ -19,7 +19,8 @@ enum class WorkKind : uint8_t {
   Allocate,
   Release,
   WriteValue,
-  WaitValue
+  WaitValue,
+  Message,  // a transfer by MPI, which is the host's own access
 };
 
 struct WorkInfo {

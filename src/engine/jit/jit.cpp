@@ -86,11 +86,13 @@ void Jit::serve() {
     const Job job = std::move(jobs_.front());
     jobs_.pop_front();
     lock.unlock();
-    const CompiledCode* code = find(job.request);
+    const std::string key = keyOf(job.request);
+    const CompiledCode* code = nullptr;
     std::string failure;
     try {
+      const std::shared_ptr<void> turn = cache_.takeTurn(key);
+      code = find(job.request);
       if (code == nullptr) {
-        const std::string key = keyOf(job.request);
         const std::string encoded = process.compile(job.request);
         code = adopt(key, encoded);
         cache_.write(key, encoded);
