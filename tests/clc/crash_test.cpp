@@ -152,6 +152,7 @@ TEST(CrashSignatures, TellBugsApartButNotInputs) {
   const std::string bug = signature("Cannot select: 0x55d0: i32 = add", "Instruction Selection", "a");
   EXPECT_EQ(signature("Cannot select: 0x7f31: i32 = add", "Instruction Selection", "b"), bug);
   EXPECT_NE(signature("Cannot select: 0x55d0: i32 = add", "Register Allocator", "a"), bug);
+  EXPECT_NE(signature("Cannot select: 0x55d0: i32 = mul", "Instruction Selection", "a"), bug);
   EXPECT_NE(signature("Cannot scavenge a register", "Instruction Selection", "a"), bug);
 }
 

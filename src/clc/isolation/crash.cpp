@@ -78,10 +78,14 @@ Dump readDump(const std::string& output) {
   return dump;
 }
 
-// A message goes on to quote the input after its first few words.
+// After its first few words, a message goes on to quote the input.
 std::string gistOf(std::string_view message) {
-  const size_t end = message.starts_with('`') ? message.size() : message.find_first_of(":'\"(@%0123456789");
-  return std::string(trimmed(message.substr(0, end)));
+  const bool isFixed = message.starts_with('`') || message.starts_with("Cannot select: intrinsic");
+  if (isFixed) return std::string(message);
+  // "Cannot select: 0x55d0: i32 = add 0x55e0, 0x55f0" is about the operation.
+  const std::string_view node = after(message, " = ");
+  return fmt::format("{} {}", trimmed(message.substr(0, message.find_first_of(":'\"(@%0123456789"))),
+                     node.substr(0, node.find_first_of(" <")));
 }
 
 std::string nameOfEnd(const Outcome& outcome, const Dump& dump) {
