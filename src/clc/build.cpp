@@ -34,12 +34,12 @@ class Builder {
         identity_(toolchain.identity()),
         cacheRoot_(run.cacheDir),
         cacheFolder_(run.cacheDir.empty() ? "" : run.cacheDir / "opencl"),
-        runner_(toolchain.path, scratch_.path(), bundle_.limits, kAttempts),
-        includes_(scratch_.path(), recipe_.searchPath()) {}
+        runner_(toolchain.path, folder_.path(), bundle_.limits, kAttempts),
+        includes_(folder_.path(), recipe_.searchPath()) {}
 
   Result run() {
-    writeFiles(scratch_.path(), files_);
-    writeFiles(scratch_.path(), {{kStubFile, ""}});
+    writeFiles(folder_.path(), files_);
+    writeFiles(folder_.path(), {{kStubFile, ""}});
     const Job& job = bundle_.job;
     std::optional<std::string> output = job.hasSource() ? runFrontEnd() : runBackEnd(files_);
     if (output && job.action == Action::Build) output = runBackEnd({{recipe_.frontEnd().output, *output}});
@@ -63,7 +63,7 @@ class Builder {
     const CacheEntry entry(cacheFolder_, identity_, {step}, files_);
     if (std::optional<Product> known = entry.read()) {
       runner_.skip(step, known->log);
-      writeFiles(scratch_.path(), {{step.output, known->output}});
+      writeFiles(folder_.path(), {{step.output, known->output}});
       used_ = std::move(known->includes);
       return std::move(known->output);
     }
@@ -126,7 +126,7 @@ class Builder {
   const std::string identity_;
   const fs::path cacheRoot_;
   const fs::path cacheFolder_;
-  const Scratch scratch_;
+  const BuildFolder folder_;
   StepRunner runner_;
   Includes includes_;
   std::set<fs::path> used_;

@@ -71,6 +71,17 @@ TEST_F(Reduce, FindsTheLineOfAHeaderThatCrashesTheRealPreprocessor) {
   EXPECT_EQ(trimmed(contentsOf(bundle / "reduced.cl")), "#pragma clang __debug crash");
 }
 
+TEST_F(Reduce, KeepsTheSourceValidWhenTheFrontEndCrashes) {
+  wrapCompiler(
+      R"(case "$*" in *-O3*front-end.bc) cat ./*.cl | grep -q rotate && kill -SEGV $$; exit 1 ;; esac)");
+  const fs::path bundle = bundleOf(clc::compile(
+      {"int unused(int x) { return x; }\nint used(int x) { return rotate(x, x); }"}, {"gfx900"}, run));
+  ASSERT_EQ(reduce(bundle).status, 0);
+  const std::string reduced = contentsOf(bundle / "reduced.cl");
+  EXPECT_THAT(reduced, AllOf(HasSubstr("rotate"), Not(HasSubstr("unused"))));
+  EXPECT_THAT(clc::compile({reduced, "-O2"}, {"gfx900"}, run), endsAs(Status::Success, ""));
+}
+
 TEST_F(Reduce, ShrinksTheBitcodeOfALink) {
   const Result harmless =
       clc::compile({"kernel void harmless(global float* x) { *x = sin(*x); }"}, {"gfx900"}, run);

@@ -37,4 +37,17 @@ class Scratch {
   std::filesystem::path path_;
 };
 
+// Where the compiler runs. It lies a few empty folders deep, so that #include "../name.h" does not find a
+// stranger's file among the temporary ones.
+class BuildFolder {
+ public:
+  BuildFolder() { create_directories(path_); }
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  Scratch scratch_;
+  std::filesystem::path path_ = scratch_.path() / "_/_/_";
+};
+
 }  // namespace wavetank::clc

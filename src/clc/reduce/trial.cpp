@@ -3,18 +3,18 @@
 namespace wavetank::clc {
 namespace {
 
-StepRunner prepare(const Trial& trial, const Files& replaced, const Scratch& scratch) {
-  writeFiles(scratch.path(), replaced);
-  writeFiles(scratch.path(), {{kStubFile, ""}});
-  linkBundle(trial.folder, trial.bundle.job, scratch.path());
-  return {trial.bundle.toolchain.path, scratch.path(), trial.bundle.limits, 1};
+StepRunner prepare(const Trial& trial, const Files& replaced, const BuildFolder& folder) {
+  writeFiles(folder.path(), replaced);
+  writeFiles(folder.path(), {{kStubFile, ""}});
+  linkBundle(trial.folder, trial.bundle.job, folder.path());
+  return {trial.bundle.toolchain.path, folder.path(), trial.bundle.limits, 1};
 }
 
 }  // namespace
 
 StepRunner Trial::runOnce(const Files& replaced, std::string_view lastStep, bool& succeeded) const {
-  const Scratch scratch;
-  StepRunner runner = prepare(*this, replaced, scratch);
+  const BuildFolder place;
+  StepRunner runner = prepare(*this, replaced, place);
   succeeded = recipe().run(runner, lastStep);
   return runner;
 }
@@ -32,8 +32,8 @@ Response Trial::run(const Files& replaced, std::string_view lastStep) const {
 }
 
 std::optional<std::string> Trial::produce(const Step& step, const Files& replaced) const {
-  const Scratch scratch;
-  return prepare(*this, replaced, scratch).run(step);
+  const BuildFolder place;
+  return prepare(*this, replaced, place).run(step);
 }
 
 }  // namespace wavetank::clc
