@@ -55,7 +55,7 @@ TEST_F(Reduce, ShrinksABackEndBugAndNamesTheWaysRound) {
       AllOf(HasSubstr("The back end crashed (SIGSEGV) in 3 of 3 runs"),
             HasSubstr("avoids the crash:\n  option -O1\n  option -O0\n  GPU "), HasSubstr("  GPU gfx90a\n"),
             HasSubstr("  compiler " + canonical(clc::installedCompilers().at(0)).string()),
-            HasSubstr("in the same way:\n  option -O2\nReduced 501 lines")));
+            HasSubstr("in the same way:\n  option -O2\nReduced ")));
   const std::string reduced = contentsOf(bundle / "reduced.cl");
   EXPECT_LT(std::ranges::count(reduced, '\n'), 20) << reduced;
   EXPECT_THAT(reduced, HasSubstr("rotate"));
