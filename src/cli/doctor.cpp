@@ -94,10 +94,12 @@ int doctor() {
   const Finding redirector = findFile(folder / kRedirectorFile, R_OK);
   const Finding core = findLibrary(folder / kCoreLibraryFile);
   const Finding hip = findLibrary(folder / kHipLibraryFile);
+  const Finding openCl = findLibrary(folder / kOpenClLibraryFile);
 
   fmt::print("wavetank {}, for {}\n", WAVETANK_VERSION, fmt::join(lift::supportedGpus(), ", "));
   print("core", core);
   print("HIP 5", hip);
+  print("OpenCL 1.2", openCl);
   print("redirector", redirector);
   print("interp engine",
         {core.found, fmt::format("{} thread{}", options.threads, options.threads == 1 ? "" : "s")});
@@ -108,7 +110,7 @@ int doctor() {
   print("hipcc", findTool("hipcc", "build programs"));
   print("clang", findClang(options));
   print("C-Vise", findTool("cvise", "shrink compiler crashes"));
-  return redirector.found && core.found && hip.found ? 0 : 1;
+  return redirector.found && core.found && hip.found && openCl.found ? 0 : 1;
 }
 
 }  // namespace wavetank::cli

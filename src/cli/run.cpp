@@ -57,6 +57,12 @@ void installRedirector() {
   ::setenv("LD_AUDIT", auditors.c_str(), 1);
 }
 
+// The redirector cannot replace a loader that is linked into the program, so that is shown only one driver.
+void hideOtherOpenClDrivers() {
+  ::setenv("OCL_ICD_VENDORS", (libraryFolder() / kOpenClVendorsFolder / "").c_str(), 1);
+  ::unsetenv("OCL_ICD_FILENAMES");
+}
+
 // Why a 64-bit ELF file cannot run, where the system would only give a bus error or hand it to the shell.
 std::string findFlaw(const std::filesystem::path& program) {
   std::error_code ignored;
@@ -137,6 +143,7 @@ int run(std::span<char*> command, bool check) {
   checkReporting(options);
   exportPaths(options);
   installRedirector();
+  hideOtherOpenClDrivers();
 
   // Beneath another command, `run` joins that one's session.
   const bool needsSession = (options.check && !report::Session::find(options)) || !options.reports.empty() ||

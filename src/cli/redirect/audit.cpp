@@ -1,5 +1,5 @@
-// Sends every search for AMD's HIP library to wavetank's. It is an auditor (see rtld-audit(7)), because
-// nothing else comes before DT_RPATH and before a dlopen by path.
+// Sends every search for AMD's HIP library, or for OpenCL, to wavetank's. It is an auditor (see
+// rtld-audit(7)), because nothing else comes before DT_RPATH and before a dlopen by path.
 #include <link.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -16,6 +16,7 @@ char** processArguments = nullptr;
 char** processEnvironment = nullptr;
 bool startingUp = true;
 constinit Text hipLibrary;
+constinit Text openClLibrary;
 
 // glibc passes main's arguments to constructors too.
 [[gnu::constructor]] void initialize(int /*count*/, char** arguments, char** environment) {
@@ -26,6 +27,7 @@ constinit Text hipLibrary;
     if (fileName(path) != kRedirectorFile) continue;
     path.remove_suffix(kRedirectorFile.size());
     hipLibrary << path << kHipLibraryFile;
+    openClLibrary << path << kOpenClLibraryFile;
     return;
   }
 }
@@ -37,6 +39,15 @@ std::string_view requestedHipAbi(std::string_view path) {
   // Python wheels rename what they bundle to libamdhip64-<hash>.so.
   if (takeField(stem, '-') != "libamdhip64" || takeField(name, '.') != "so") return {};
   return name.empty() ? "5" : takeField(name, '.');
+}
+
+// A loader, AMD's driver, or wavetank's own by its bare name.
+bool isOpenCl(std::string_view path) {
+  std::string_view name = fileName(path);
+  std::string_view stem = takeField(name, '.');
+  const std::string_view library = takeField(stem, '-');
+  return path == kOpenClLibraryFile ||
+         ((library == "libOpenCL" || library == "libamdocl64") && takeField(name, '.') == "so");
 }
 
 void refuse(std::string_view path, std::string_view abi) {
@@ -58,6 +69,7 @@ using namespace wavetank::redirect;
 unsigned la_version(unsigned version) { return version < LAV_CURRENT ? version : LAV_CURRENT; }
 
 char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned flag) {
+  if (flag == LA_SER_ORIG && isOpenCl(name)) return openClLibrary.data();
   const std::string_view abi = flag == LA_SER_ORIG ? requestedHipAbi(name) : std::string_view();
   if (abi.empty()) return const_cast<char*>(name);
   if (abi == "5") return hipLibrary.data();

@@ -7,6 +7,8 @@ namespace wavetank {
 
 constexpr std::string_view kRedirectorFile = "libwavetank-redirect.so";
 constexpr std::string_view kHipLibraryFile = "libamdhip64.so.5";
+constexpr std::string_view kOpenClLibraryFile = "libwavetank-opencl.so";
+constexpr std::string_view kOpenClVendorsFolder = "opencl-vendors";
 constexpr std::string_view kCoreLibraryFile = "libwavetank.so";
 constexpr std::string_view kCompilerFile = "wavetank-compiler";
 

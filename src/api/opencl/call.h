@@ -1,0 +1,68 @@
+// The frame around every entry point: it turns exceptions into OpenCL's codes.
+#pragma once
+
+#include <exception>
+#include <string_view>
+#include <type_traits>
+
+#include "api/opencl/cl.h"
+#include "runtime/call_checks.h"
+
+namespace wavetank::opencl {
+
+// The entry point that this thread is running.
+inline constinit thread_local const char* runningCall = "";
+
+// Callbacks make calls from within calls.
+class CallScope {
+ public:
+  explicit CallScope(const char* name) : outer_(runningCall) { runningCall = name; }
+  ~CallScope() { runningCall = outer_; }
+  CallScope(const CallScope&) = delete;
+  CallScope& operator=(const CallScope&) = delete;
+
+ private:
+  const char* outer_;
+};
+
+inline runtime::CallChecks checks() { return runtime::CallChecks(runningCall); }
+
+// Ends the running call with that code. Under `check` this is an invalid-call.
+[[noreturn]] void reject(cl_int status, std::string_view reason);
+
+// The same, after a closer finding, or for a failure that correct programs provoke.
+[[noreturn]] void failSilently(cl_int status);
+
+// Reports what wavetank lacks, and ends the call.
+[[noreturn]] void failUnsupported(std::string_view feature);
+
+inline void expect(bool holds, cl_int otherwise, std::string_view reason) {
+  if (!holds) [[unlikely]]
+    reject(otherwise, reason);
+}
+
+cl_int statusOf(const std::exception& error);
+
+// Runs the body of an entry point.
+template <class Body>
+cl_int call(const Body& body, const char* name = __builtin_FUNCTION()) {
+  static_assert(std::is_void_v<std::invoke_result_t<Body>>);
+  const CallScope scope(name);
+  try {
+    body();
+    return CL_SUCCESS;
+  } catch (const std::exception& error) {
+    return statusOf(error);
+  }
+}
+
+// The same for one that returns a pointer, and its code through an argument.
+template <class Body>
+auto create(cl_int* status, const Body& body, const char* name = __builtin_FUNCTION()) {
+  std::invoke_result_t<Body> made = nullptr;
+  const cl_int code = call([&] { made = body(); }, name);
+  if (status) *status = code;
+  return made;
+}
+
+}  // namespace wavetank::opencl
