@@ -82,6 +82,9 @@ void Kernel::setArgument(cl_uint index, size_t size, const void* value) {
     expect(value != nullptr, CL_INVALID_ARG_VALUE, "the value is null");
     expectSize(index, size, declared.size);
     std::memcpy(bytes_.data() + declared.offset, value, size);
+  } else if (declared.kind == "sampler") {
+    expectSize(index, size, sizeof(cl_sampler));
+    reject(CL_INVALID_SAMPLER, "the device has no images, so there are no samplers");
   } else {
     failUnsupported(declared.kind + " arguments");
   }
