@@ -16,6 +16,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <string>
 
 #include "clc/isolation/guard.h"
@@ -35,13 +36,12 @@ uint64_t residentBytes(pid_t group) {
   DIR* processes = opendir("/proc");
   if (processes == nullptr) return 0;
   while (const dirent* entry = readdir(processes)) {
-    const pid_t process = std::atoi(entry->d_name);
+    const auto process = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
     if (process <= 0 || getpgid(process) != group) continue;
-    FILE* sizes = std::fopen(("/proc/" + std::to_string(process) + "/statm").c_str(), "re");
-    if (sizes == nullptr) continue;
-    unsigned long resident = 0;
-    if (std::fscanf(sizes, "%*u %lu", &resident) == 1) pages += resident;
-    std::fclose(sizes);
+    uint64_t total = 0;
+    uint64_t resident = 0;
+    std::ifstream("/proc/" + std::to_string(process) + "/statm") >> total >> resident;
+    pages += resident;
   }
   closedir(processes);
   return pages * getpagesize();

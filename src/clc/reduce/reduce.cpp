@@ -154,7 +154,8 @@ class Session {
 
   void shrinkInput(const Judge& judge, const std::string& input) const {
     const fs::path result = folder_ / judge.candidateName();
-    printMessage("shrinking the input as one file of " + sizeOf(input) + "; Ctrl-C keeps the smallest so far");
+    printMessage("shrinking the input as one file of " + sizeOf(input) +
+                 "; Ctrl-C keeps the smallest so far");
     size_t reported = input.size();
     Clock::time_point nextReport = Clock::now();
     const auto onProgress = [&](const std::string& smallest) {
