@@ -86,7 +86,13 @@ class Arithmetic {
 
  private:
   Operand arg(size_t position) { return values_.read(node_.args[position], half_); }
-  Operand floatArg(size_t position) { return values_.readAsFloat(node_.args[position], half_); }
+  // The assembler of CUDA 13.0 takes `0 <= abs(x)` to be true, even of a NaN.
+  Operand floatArg(size_t position) {
+    const bool isComparedWithZero = node_.type == Type::Bool && argNode(position).op == Op::FAbs &&
+                                    argNode(1 - position).op == Op::Const &&
+                                    (argNode(1 - position).imm & ~signBit()) == 0;
+    return isComparedWithZero ? arg(position) : values_.readAsFloat(node_.args[position], half_);
+  }
   Operand registerArg(size_t position) { return values_.readInRegister(node_.args[position], half_); }
   const Node& argNode(size_t position) const { return f_[node_.args[position]]; }
 

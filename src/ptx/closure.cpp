@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "ir/evaluate.h"
 #include "ir/optimize.h"
 #include "ptx/facts.h"
 #include "support/error.h"
@@ -41,6 +42,49 @@ void addTraits(const ir::Function& function, Traits& traits) {
   }
 }
 
+// Compilers add to an address in halves, in whatever way, so these are found by trying two places for the
+// image.
+class ImageAddresses {
+ public:
+  explicit ImageAddresses(const ir::Function& function) : f_(function), values_(function.nodes.size()) {
+    for (size_t i = 0; i < values_.size(); i++) values_[i] = evaluate(function.nodes[i]);
+  }
+
+  bool followsFromBase(Value value) const { return values_[index(value)].has_value(); }
+
+  // Of a whole address, or of its low word.
+  std::optional<uint64_t> offsetOf(Value value) const {
+    if (!followsFromBase(value) || f_[value].type == ir::Type::Bool) return std::nullopt;
+    const auto distance = [&](size_t i) {
+      return ((*values_[index(value)])[i] - kBases[i]) & allOnes(f_[value].type);
+    };
+    return distance(0) == distance(1) ? std::optional(distance(0)) : std::nullopt;
+  }
+
+ private:
+  using Pair = std::array<uint64_t, 2>;
+  static constexpr Pair kBases{0x1234'0000'5600, 0x7e21'ffff'ff00};
+
+  std::optional<Pair> evaluate(const Node& node) const {
+    if (node.op == Op::Const) return Pair{node.imm, node.imm};
+    if (node.op == Op::Input && static_cast<ir::Input>(node.imm) == ir::Input::ImageBase) return kBases;
+    if (!ir::isLaneWise(node.op) || ir::isFloating(node.op)) return std::nullopt;
+    std::array<Pair, 3> in{};
+    for (size_t i = 0; i < node.args.size(); i++) {
+      const Node& operand = f_[node.args[i]];
+      if (operand.op != Op::Const && !followsFromBase(node.args[i])) return std::nullopt;
+      in.at(i) = operand.op == Op::Const ? Pair{operand.imm, operand.imm} : *values_[index(node.args[i])];
+    }
+    const ir::Evaluator run =
+        ir::evaluatorFor(node.op, f_[node.args[ir::sizingOperand(node.op)]].type == ir::Type::B64);
+    const uint64_t all = allOnes(node.type);
+    return Pair{run(in[0][0], in[1][0], in[2][0]) & all, run(in[0][1], in[1][1], in[2][1]) & all};
+  }
+
+  const ir::Function& f_;
+  std::vector<std::optional<Pair>> values_;
+};
+
 class ClosureFinder {
  public:
   ClosureFinder(const ir::Program& program, const Options& options) : program_(program), options_(options) {}
@@ -70,12 +114,13 @@ class ClosureFinder {
     ir::optimize(function, {.fullWaves = options_.shape.fullWaves, .flatGroups = options_.shape.flatGroups},
                  {}, {.drains = true, .loadMasks = options_.checked});
     addTraits(function, closure_.traits);
-    noteCodePointers(function);
+    const ImageAddresses addresses(function);
+    noteCodePointers(function, addresses);
     for (uint32_t i = 0; i < function.blocks.size(); i++) {
       const Node& jump = function[function.blocks[i].body.back()];
       if (jump.op != Op::Jump) continue;
       Exit& exit = member.exits[ir::BlockId{i}] = variantAfter(member, function.blocks[i], isEntry);
-      const std::optional<uint64_t> target = offsetFrom(ir::Input::ImageBase, function, jump.args[0]);
+      const std::optional<uint64_t> target = addresses.offsetOf(jump.args[0]);
       if (target) {
         exit.address = target;
         add({*target, exit.variant});
@@ -89,11 +134,12 @@ class ClosureFinder {
   }
 
   // Return addresses, mostly.
-  void noteCodePointers(const ir::Function& function) {
-    for (const Node& user : function.nodes) {
-      if (user.op == Op::Jump || user.op == Op::Load || user.op == Op::Add) continue;
+  void noteCodePointers(const ir::Function& function, const ImageAddresses& addresses) {
+    for (uint32_t i = 0; i < function.nodes.size(); i++) {
+      const Node& user = function.nodes[i];
+      if (user.op == Op::Jump || addresses.followsFromBase(Value{i})) continue;
       for (const Value value : user.args) {
-        const std::optional<uint64_t> address = offsetFrom(ir::Input::ImageBase, function, value);
+        const std::optional<uint64_t> address = addresses.offsetOf(value);
         if (address && program_.isCode(*address)) closure_.computedTargets.insert(*address);
       }
     }

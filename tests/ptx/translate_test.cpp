@@ -106,7 +106,11 @@ TEST(Closure, HoldsReturnAddressesAndOnlyThePointersThatMayBeCalled) {
     test::Sketch sketch([&](ir::Builder& b) {
       b.writeRegister(0, b.op(Op::Lo, inImage(b, kAfterCall)));
       b.writeRegister(1, b.op(Op::Hi, inImage(b, kAfterCall)));
-      b.jump(inImage(b, kCallee), ir::JumpKind::Call);
+      // As compilers do it: a distance is added to the halves of a nearby address.
+      const ir::Value low = b.op(Op::Lo, inImage(b, 4));
+      const ir::Value carry = b.op(Op::Carry, low, b.b32(kCallee - 4), b.boolean(false));
+      const ir::Value high = b.op(Op::AddWithCarry, b.op(Op::Hi, inImage(b, 4)), b.b32(0), carry);
+      b.jump(b.op(Op::Pack, b.op(Op::Add, low, b.b32(kCallee - 4)), high), ir::JumpKind::Call);
     });
     for (const uint64_t address : {kAfterCall, kVirtual, kUnused})
       sketch.functions[address] = &ir::Builder::end;

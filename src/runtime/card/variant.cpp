@@ -43,22 +43,27 @@ void Variant::load(const Kernel& kernel, const KernelCache& cache) {
 const ptx::Stop& Variant::stop() const { return *reinterpret_cast<const ptx::Stop*>(pointerTo(stop_->base)); }
 
 const Variant& Variants::find(Card& card, const KernelCache& cache, const Kernel& kernel, const Need& need) {
+  // A program that tries many sizes of group would spend its time translating.
+  constexpr size_t kMostShapes = 3;
+  const std::lock_guard lock(mutex_);
+  const auto hasShape = [&](const Variant& known) { return known.options().shape == need.shape; };
+  const ptx::Shape shape =
+      variants_.size() < kMostShapes || std::ranges::any_of(variants_, hasShape) ? need.shape : ptx::Shape{};
   const auto translated = [&](bool trustsAlignment) -> Variant& {
     for (Variant& known : variants_) {
       const ptx::Options& options = known.options();
-      if (options.shape == need.shape && options.privateBytes == need.privateBytes &&
+      if (options.shape == shape && options.privateBytes == need.privateBytes &&
           options.trustsAlignment == trustsAlignment)
         return known;
     }
     const ptx::Options options{.argumentBytes = kernel.argumentBytes(),
                                .fixedLocalBytes = kernel.info().descriptor.groupSegmentSize,
                                .privateBytes = need.privateBytes,
-                               .shape = need.shape,
+                               .shape = shape,
                                .trustsAlignment = trustsAlignment,
                                .checked = Runtime::get().memory().isChecked()};
     return variants_.emplace_back(card, options, cache.translate(kernel, options));
   };
-  const std::lock_guard lock(mutex_);
   Variant& trusting = translated(true);
   Variant& chosen = trusting.translation().serves(need.arguments) ? trusting : translated(false);
   chosen.load(kernel, cache);
