@@ -24,6 +24,7 @@ Kernel::Kernel(const Options& options, const Traits& traits) : options_(options)
                             kMaxParameterBytes / kWidestAccess * kWidestAccess - sizeof(LaunchBlock)));
   }
   translation_.parameterBytes = bytes;
+  translation_.mayWait = traits.acquires;
 }
 
 // Hardware hands out scratch in units of 16 bytes a lane, too.

@@ -72,6 +72,7 @@ struct Translation {
   std::vector<AccessSite> accesses;  // if checked
   std::vector<AlignedWord> alignedWords;
   bool callsHost = false;  // the host must poll for its calls while it runs
+  bool mayWait = false;    // for what the host or another kernel writes
 
   // If not, the launch needs a translation without `trustsAlignment`.
   bool serves(std::span<const std::byte> arguments) const;

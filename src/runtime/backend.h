@@ -36,6 +36,8 @@ class Executor {
  public:
   virtual ~Executor() = default;
 
+  // At the submission, on any thread. It never waits.
+  virtual void anticipate(const LaunchCommand& /*launch*/) {}
   // Returns when the command is over; under `check`, with what is known of the bytes that a kernel touched.
   virtual check::Footprint execute(const Command& command, uint64_t number) = 0;
   // The quicker way, for a queue that need not see each command end. May be null.

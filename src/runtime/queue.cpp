@@ -63,6 +63,7 @@ bool Queue::isInstant(const Command& command) const {
 }
 
 Point Queue::submit(Command command) {
+  if (const auto* launch = std::get_if<LaunchCommand>(&command.action)) executor_->anticipate(*launch);
   if (scheduler_) return scheduler_->submit(*this, std::move(command));
   std::unique_lock lock(mutex_);
   Entry entry{++submitted_, std::move(command)};

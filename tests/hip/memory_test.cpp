@@ -1,6 +1,5 @@
 #include <array>
 
-#include "common/surroundings.h"
 #include "hip/fixture.h"
 #include "hip/programs/kernels.h"
 
@@ -183,8 +182,6 @@ TEST(Pool, AFreeTakesEffectInStreamOrder) {
 }
 
 TEST(Pool, AStreamMayReuseWhatItHasFreed) {
-  if (wavetank::test::runsOnCard())
-    GTEST_SKIP() << "a card's memory is committed, so the allocation waits for the free";
   const Stream stream;
   const Gate gate(stream);
   for (int i = 0; i < 5; ++i) {

@@ -107,6 +107,7 @@ TEST_P(Scenario, AnUnsupportedInstructionIsNamed) {
 }
 
 TEST_P(Scenario, CallsWorkDuringExit) {
+  if (runsOnCard()) GTEST_SKIP() << "NVIDIA's driver has shut down by then";
   EXPECT_THAT(play("use-at-exit"), prints("at exit: 1\nhipSuccess\nat exit: 1\nhipSuccess\n"));
 }
 

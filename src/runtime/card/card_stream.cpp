@@ -75,6 +75,8 @@ void CardStream::runTimed(const LaunchCommand& launch, const Command& command, u
 }
 
 bool CardStream::isQuick(const Command& command) {
+  const auto* launch = std::get_if<LaunchCommand>(&command.action);
+  if (launch && !Launcher::isLoaded(*launch, lane_.device)) return false;
   const auto* copy = std::get_if<CopyCommand>(&command.action);
   return !needsHost(command.action) && !isAwaited(command) &&
          (!copy || (copy->to.allocation && copy->from.allocation));

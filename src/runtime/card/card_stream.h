@@ -19,6 +19,7 @@ class CardStream final : public Executor, public Pipeline {
   CardStream(const CardStream&) = delete;
   CardStream& operator=(const CardStream&) = delete;
 
+  void anticipate(const LaunchCommand& launch) override { launcher_.anticipate(launch, lane_.device); }
   check::Footprint execute(const Command& command, uint64_t number) override;
   Pipeline* pipeline() override;
 

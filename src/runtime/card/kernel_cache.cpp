@@ -94,6 +94,8 @@ std::string KernelCache::assemble(const Kernel& kernel, const ptx::Translation& 
                          driver.version, driver.file, hashOf(text)));
   dump(kernel, key, text);
   if (std::optional<std::string> kept = disk_.read(key)) return std::move(*kept);
+  const std::shared_ptr<void> turn = disk_.takeTurn(key);
+  if (std::optional<std::string> kept = disk_.read(key)) return std::move(*kept);
   cuda::Assembled made = onWorker([&] {
     card_.enter();
     return cuda::assemble(driver, text);

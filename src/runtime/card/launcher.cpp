@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <thread>
 
 #include "runtime/align.h"
 #include "runtime/findings.h"
@@ -12,6 +13,7 @@
 #include "runtime/launch_abi.h"
 #include "runtime/module.h"
 #include "runtime/runtime.h"
+#include "runtime/workers.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -25,6 +27,11 @@ uint32_t privateBytes(const isa::Kernel& kernel, const Device& device) {
   const uint32_t fixed = kernel.descriptor.privateSegmentSize;
   if (!kernel.usesDynamicStack) return fixed;
   return std::min(std::max({fixed, kDynamicStackBytes, device.stackBytes()}), device.model().maxPrivateBytes);
+}
+
+Variants::Need needOf(const LaunchCommand& command, const Device& device) {
+  return {ptx::shapeOf(command.gridSize, command.groupSize), privateBytes(command.kernel->info(), device),
+          command.arguments};
 }
 
 bool has(const Kernel& kernel, HiddenArgument::Kind kind) {
@@ -72,6 +79,35 @@ const Allocation& Launcher::queueDescriptor() {
   return *queueDescriptor_;
 }
 
+bool Launcher::isLoaded(const LaunchCommand& command, const Device& device) {
+  return command.kernel->kept<Variants>().isLoaded(needOf(command, device));
+}
+
+void Launcher::anticipate(const LaunchCommand& command, const Device& device) {
+  constexpr uint32_t kMostAtOnce = 16;
+  auto& variants = command.kernel->kept<Variants>();
+  if (isLoaded(command, device) || loading_ >= kMostAtOnce || variants.isAnticipated.exchange(true)) return;
+  ++loading_;
+  lastAnticipated_ = std::chrono::steady_clock::now();
+  runOnWorker([this, command, &device, &variants] {
+    try {
+      variants.find(card_, cache_, *command.kernel, needOf(command, device));
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the launch itself will meet it
+    }
+    variants.isAnticipated = false;
+    --loading_;
+  });
+}
+
+// Kernels that work together are launched together. The limit is for a load that a running kernel holds up.
+void Launcher::letOthersLoad() const {
+  using namespace std::chrono_literals;
+  const auto now = std::chrono::steady_clock::now;
+  for (const auto limit = now() + 120s;
+       now() < limit && (loading_ != 0 || now() < lastAnticipated_.load() + 20ms);)
+    std::this_thread::sleep_for(1ms);
+}
+
 Launched Launcher::prepare(const LaunchCommand& command, uint64_t number, report::TraceRef trace,
                            Lane& lane) {
   Kernel& kernel = *command.kernel;
@@ -90,6 +126,7 @@ Launched Launcher::prepare(const LaunchCommand& command, uint64_t number, report
   const Variant& variant = kernel.kept<Variants>().find(
       card_, cache_, kernel, {ptx::shapeOf(command.gridSize, command.groupSize), stackBytes, arguments});
   expectLocalBytesFit(command, variant, card_);
+  if (variant.isFirstLaunch() && variant.translation().mayWait) letOthersLoad();
   Launched launched{.kernel = command.kernel,
                     .variant = &variant,
                     .printed = printed,

@@ -39,17 +39,25 @@ class Launcher {
   Launcher(Card& card, CardStorage& storage, const std::filesystem::path& cacheDir)
       : card_(card), storage_(storage), cache_(card, cacheDir) {}
 
+  // The driver loads code only while no kernel runs, so a running kernel must not wait for one that is still
+  // to be loaded, nor for a host thread that is loading. `anticipate` starts the loading on another thread.
+  static bool isLoaded(const LaunchCommand& command, const Device& device);
+  void anticipate(const LaunchCommand& command, const Device& device);
+
   // Does all that may be slow, and leaves the kernel's parameter in the lane for `start`. Throws Error.
   Launched prepare(const LaunchCommand& command, uint64_t number, report::TraceRef trace, Lane& lane);
   void start(const LaunchCommand& command, const Variant& variant, Lane& lane);
 
  private:
   const Allocation& queueDescriptor();
+  void letOthersLoad() const;
 
   Card& card_;
   CardStorage& storage_;
   const KernelCache cache_;
   HostPoller poller_;
+  std::atomic<uint32_t> loading_ = 0;
+  std::atomic<std::chrono::steady_clock::time_point> lastAnticipated_{};
   std::once_flag queueDescriptorMade_;
   AllocationRef queueDescriptor_;
 };

@@ -35,8 +35,8 @@ void transfer(File& file, Value& value) {
   if constexpr (std::is_trivially_copyable_v<Value>) {
     file.raw(&value, sizeof value);
   } else if constexpr (std::is_same_v<Value, ptx::Translation>) {
-    auto& [text, parameterBytes, stops, accesses, alignedWords, callsHost] = value;
-    members(text, parameterBytes, stops, accesses, alignedWords, callsHost);
+    auto& [text, parameterBytes, stops, accesses, alignedWords, callsHost, mayWait] = value;
+    members(text, parameterBytes, stops, accesses, alignedWords, callsHost, mayWait);
   } else if constexpr (std::is_same_v<Value, ptx::StopSite>) {
     auto& [kind, pc, message] = value;
     members(kind, pc, message);

@@ -8,6 +8,7 @@
 #include "runtime/align.h"
 #include "runtime/kernel.h"
 #include "runtime/runtime.h"
+#include "runtime/workers.h"
 #include "support/error.h"
 
 namespace wavetank::runtime {
@@ -17,8 +18,10 @@ using cuda::Driver;
 Variant::Variant(Card& card, ptx::Options options, ptx::Translation translation)
     : card_(card), options_(std::move(options)), translation_(std::move(translation)) {}
 
+// Unloading waits for every running kernel.
 Variant::~Variant() {
-  if (module_) card_.attempt(&Driver::cuModuleUnload, module_);
+  if (module_)
+    runOnWorker([&card = card_, module = module_] { card.attempt(&Driver::cuModuleUnload, module); });
 }
 
 void Variant::load(const Kernel& kernel, const KernelCache& cache) {
@@ -42,20 +45,37 @@ void Variant::load(const Kernel& kernel, const KernelCache& cache) {
 
 const ptx::Stop& Variant::stop() const { return *reinterpret_cast<const ptx::Stop*>(pointerTo(stop_->base)); }
 
-const Variant& Variants::find(Card& card, const KernelCache& cache, const Kernel& kernel, const Need& need) {
-  // A program that tries many sizes of group would spend its time translating.
+// A program that tries many sizes of group would spend its time translating.
+ptx::Shape Variants::shapeFor(const Need& need) const {
   constexpr size_t kMostShapes = 3;
+  const auto hasShape = [&](const Variant& variant) { return variant.options().shape == need.shape; };
+  return variants_.size() < kMostShapes || std::ranges::any_of(variants_, hasShape) ? need.shape
+                                                                                    : ptx::Shape{};
+}
+
+Variant* Variants::known(const ptx::Shape& shape, const Need& need, bool trustsAlignment) {
+  for (Variant& variant : variants_) {
+    const ptx::Options& options = variant.options();
+    if (options.shape == shape && options.privateBytes == need.privateBytes &&
+        options.trustsAlignment == trustsAlignment)
+      return &variant;
+  }
+  return nullptr;
+}
+
+bool Variants::isLoaded(const Need& need) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return false;
+  const Variant* variant = known(shapeFor(need), need, true);
+  if (variant && !variant->translation().serves(need.arguments)) variant = known(shapeFor(need), need, false);
+  return variant && variant->wasLaunched();
+}
+
+const Variant& Variants::find(Card& card, const KernelCache& cache, const Kernel& kernel, const Need& need) {
   const std::lock_guard lock(mutex_);
-  const auto hasShape = [&](const Variant& known) { return known.options().shape == need.shape; };
-  const ptx::Shape shape =
-      variants_.size() < kMostShapes || std::ranges::any_of(variants_, hasShape) ? need.shape : ptx::Shape{};
+  const ptx::Shape shape = shapeFor(need);
   const auto translated = [&](bool trustsAlignment) -> Variant& {
-    for (Variant& known : variants_) {
-      const ptx::Options& options = known.options();
-      if (options.shape == shape && options.privateBytes == need.privateBytes &&
-          options.trustsAlignment == trustsAlignment)
-        return known;
-    }
+    if (Variant* variant = known(shape, need, trustsAlignment)) return *variant;
     const ptx::Options options{.argumentBytes = kernel.argumentBytes(),
                                .fixedLocalBytes = kernel.info().descriptor.groupSegmentSize,
                                .privateBytes = need.privateBytes,

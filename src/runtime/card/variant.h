@@ -1,6 +1,7 @@
 // The forms in which a kernel has been translated, each for some of its launches.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <span>
@@ -29,6 +30,9 @@ class Variant {
   // It is in host memory, since a fault puts all of the card's out of reach.
   const ptx::Stop& stop() const;
 
+  bool wasLaunched() const { return wasLaunched_; }
+  bool isFirstLaunch() const { return !wasLaunched_ && !wasLaunched_.exchange(true); }
+
  private:
   Card& card_;
   const ptx::Options options_;
@@ -37,6 +41,7 @@ class Variant {
   cuda::Function* function_ = nullptr;
   uint32_t mostSharedBytes_ = 0;
   AllocationRef stop_;
+  mutable std::atomic<bool> wasLaunched_ = false;
 };
 
 // Those of one kernel. Safe to use from many threads.
@@ -50,8 +55,15 @@ class Variants {
 
   // A loaded one, which lasts as long as the kernel. Throws Error.
   const Variant& find(Card& card, const KernelCache& cache, const Kernel& kernel, const Need& need);
+  // Whether that would return at once, and has done so for a launch before.
+  bool isLoaded(const Need& need);
+
+  std::atomic<bool> isAnticipated = false;
 
  private:
+  ptx::Shape shapeFor(const Need& need) const;
+  Variant* known(const ptx::Shape& shape, const Need& need, bool trustsAlignment);
+
   std::mutex mutex_;
   std::deque<Variant> variants_;
 };
