@@ -184,12 +184,18 @@ AllocationRef Memory::adopt(Allocation existing, AllocationRef backing) {
   const auto next = live_.lower_bound(existing.base);
   if (next != live_.end() && existing.contains(next->first)) return nullptr;
   if (next != live_.begin() && std::prev(next)->second->contains(existing.base)) return nullptr;
+  uint64_t& used = usedBytes_.at(existing.device);
+  if (charge(existing) > deviceBytes_ - used) return nullptr;
   std::shared_ptr<const void> kept = backing;
   if (!backing) kept = storage_.pin({existing.base, existing.size});
   existing.id = ++lastId_;
   if (!backing || existing.owner == Owner::OtherProcess) record(existing, caller);
   AllocationRef allocation(new Allocation(std::move(existing)),
-                           [kept = std::move(kept)](const Allocation* dead) { delete dead; });
+                           [this, kept = std::move(kept)](const Allocation* dead) {
+                             lingeringBytes_ -= charge(*dead);
+                             delete dead;
+                           });
+  used += charge(*allocation);
   live_.emplace_hint(next, allocation->base, allocation);
   return allocation;
 }

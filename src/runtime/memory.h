@@ -86,8 +86,8 @@ class WAVETANK_EXPORT Memory {
   };
   AllocationRef allocateUnlisted(size_t size, Use use = Use::Buffer);
 
-  // Lists memory that exists already, and keeps `backing` alive with it. Null if it overlaps an allocation.
-  // Throws Error if the program's own memory cannot be pinned.
+  // Lists memory that exists already, and keeps `backing` alive with it. Null if it overlaps an allocation,
+  // or if the device is full. Throws Error if the program's own memory cannot be pinned.
   AllocationRef adopt(Allocation existing, AllocationRef backing = nullptr);
 
   // When kernels must have stopped using freed memory. After `InStreamOrder`, call `retire` at that point.

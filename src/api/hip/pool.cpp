@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -31,6 +32,12 @@ struct Pool {
   bool isOpenToPeers = false;  // from the first grant on
 };
 
+// The pages of a freed block, which last until its stream gets to the free.
+struct Spare {
+  std::weak_ptr<Stream> stream;
+  std::weak_ptr<const runtime::Allocation> pages;
+};
+
 struct Pools {
   Pools() {
     for (int device = 0; device < deviceCount(); ++device) defaults.push_back(create(device));
@@ -44,6 +51,8 @@ struct Pools {
   std::vector<hipMemPool_t> defaults;
   std::vector<hipMemPool_t> current;
   std::unordered_map<uint64_t, std::shared_ptr<Pool>> poolOfAllocation;
+  std::unordered_map<uint64_t, runtime::AllocationRef> borrowedPages;  // by the allocation that took a Spare
+  std::deque<Spare> spares;                                            // the latest, oldest first
 };
 
 // An entry point whose body is given the locked pools.
@@ -58,12 +67,51 @@ hipError_t poolCall(const Body& body, const char* name = __builtin_FUNCTION()) {
       name);
 }
 
-runtime::AllocationRef allocateFrom(Pools& pools, hipMemPool_t handle, void** pointer, size_t size) {
+// A card commits all of a block at once, so a stream that is far behind must use its freed blocks again.
+// Elsewhere a new address is better, since it keeps a stale pointer recognisable.
+bool reusesBlocks() { return !runtime::Runtime::get().sharesAddresses() && !memory().isChecked(); }
+
+runtime::AllocationRef pagesOf(const runtime::AllocationRef& allocation) {
+  auto& pools = global<Pools>();
+  const std::lock_guard lock(pools.mutex);
+  const auto borrowed = pools.borrowedPages.find(allocation->id);
+  return borrowed != pools.borrowedPages.end() ? borrowed->second : allocation;
+}
+
+void offerSpare(Spare spare) {
+  constexpr size_t kMostSpares = 256;
+  auto& pools = global<Pools>();
+  const std::lock_guard lock(pools.mutex);
+  std::erase_if(pools.spares, [](const Spare& known) { return known.pages.expired(); });
+  if (pools.spares.size() == kMostSpares) pools.spares.pop_front();
+  pools.spares.push_back(std::move(spare));
+}
+
+// Null unless the stream has one that the block would fill at least half of.
+runtime::AllocationRef takeSpare(Pools& pools, const Stream& stream, runtime::Allocation wanted) {
+  if (pools.spares.empty() || stream.recorder()) return nullptr;
+  for (auto spare = pools.spares.begin(); spare != pools.spares.end(); ++spare) {
+    const runtime::AllocationRef pages = spare->pages.lock();
+    if (!pages || pages->size < wanted.size || pages->size / 2 > wanted.size) continue;
+    if (spare->stream.lock().get() != &stream || pages->device != wanted.device) continue;
+    pools.spares.erase(spare);
+    wanted.base = pages->base;
+    runtime::AllocationRef allocation = memory().adopt(std::move(wanted), pages);
+    if (allocation) pools.borrowedPages.emplace(allocation->id, pages);
+    return allocation;
+  }
+  return nullptr;
+}
+
+runtime::AllocationRef allocateFrom(Pools& pools, hipMemPool_t handle, void** pointer, size_t size,
+                                    const Stream& stream) {
   expect(pointer != nullptr);
   refuseZeroSize(size);
   const std::shared_ptr<Pool> pool = pools.handles.get(handle);
   *pointer = nullptr;
-  runtime::AllocationRef allocation = allocate({.size = size, .device = pool->device});
+  const runtime::Allocation wanted{.size = size, .device = pool->device};
+  runtime::AllocationRef allocation = takeSpare(pools, stream, wanted);
+  if (!allocation) allocation = allocate(wanted);
   pools.poolOfAllocation.emplace(allocation->id, pool);
   if (pool->isOpenToPeers) runtime::Memory::openToPeers(*allocation);
   pool->usedBytes += size;
@@ -78,7 +126,7 @@ void allocateInStream(void** pointer, size_t size, std::optional<hipMemPool_t> p
   auto& pools = global<Pools>();
   std::unique_lock lock(pools.mutex);
   runtime::AllocationRef allocation =
-      allocateFrom(pools, pool.value_or(pools.current[stream.context().index()]), pointer, size);
+      allocateFrom(pools, pool.value_or(pools.current[stream.context().index()]), pointer, size, stream);
   lock.unlock();
   stream.submit(runtime::AllocateCommand{std::move(allocation)});
 }
@@ -119,6 +167,7 @@ void leavePool(const runtime::Allocation& allocation) {
   const std::lock_guard lock(pools.mutex);
   if (const auto entry = pools.poolOfAllocation.extract(allocation.id))
     entry.mapped()->usedBytes -= allocation.size;
+  pools.borrowedPages.erase(allocation.id);
 }
 
 HIP_API hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t stream) {
@@ -137,8 +186,10 @@ HIP_API hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
     runtime::AllocationRef allocation = allocationToFree(pointer);
     if (!isPooled(*allocation)) return freeWhenIdle(*allocation);
     if (captureFree(*stream, allocation)) return;
+    const Spare spare{stream, pagesOf(allocation)};
     expect(retire(*allocation, runtime::Memory::When::InStreamOrder));
     stream->submit(runtime::ReleaseCommand{std::move(allocation)});
+    if (reusesBlocks()) offerSpare(spare);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <vector>
 
 #include "runtime/align.h"
@@ -65,7 +66,13 @@ uint64_t CardStorage::freeBytes() {
 
 bool CardStorage::reclaim(bool isAnyInUse) {
   if (!isAnyInUse || Queue::runningHere()) return false;
-  Runtime::get().synchronize();
+  // The work that holds it may be waiting for this very thread.
+  constexpr std::chrono::seconds kPatience{10};
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  Runtime& runtime = Runtime::get();
+  for (uint32_t device = 0; device < runtime.deviceCount(); ++device)
+    for (const Point& end : runtime.device(device).unfinishedWork())
+      end.queue->waitUntil(end.count, deadline);
   return true;
 }
 
