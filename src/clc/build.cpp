@@ -60,7 +60,7 @@ class Builder {
  private:
   std::optional<std::string> runFrontEnd() {
     const Step step = recipe_.frontEnd(keepSources());
-    const CacheEntry entry(cacheFolder_, identity_, {step}, files_);
+    CacheEntry entry(cacheFolder_, identity_, {step}, files_);
     if (std::optional<Product> known = entry.read()) {
       runner_.skip(step, known->log);
       writeFiles(folder_.path(), {{step.output, known->output}});
@@ -78,7 +78,7 @@ class Builder {
     std::string bitcode;
     for (const auto& [name, contents] : modules) bitcode += contents;
     const std::vector<Step> steps = recipe_.backEnd(bitcode);
-    const CacheEntry entry(cacheFolder_, identity_, steps, modules);
+    CacheEntry entry(cacheFolder_, identity_, steps, modules);
     if (std::optional<Product> known = entry.read()) {
       for (const Step& step : steps) runner_.skip(step, &step == &steps.back() ? known->log : "");
       return std::move(known->output);

@@ -50,8 +50,15 @@ CacheEntry::CacheEntry(const fs::path& cacheFolder, const std::string& compilerI
   repeatable_ = !steps.front().preprocesses || std::ranges::all_of(parts, isRepeatable);
 }
 
+std::optional<Product> CacheEntry::read() {
+  std::optional<Product> known = readNow();
+  if (known || !repeatable_) return known;
+  turn_ = cache_.takeTurn(key_);
+  return readNow();
+}
+
 // The fields are the output, the log, the included files, and pairs of a deciding file and its state.
-std::optional<Product> CacheEntry::read() const {
+std::optional<Product> CacheEntry::readNow() const {
   const std::vector<std::string> fields = unpackFields(cache_.read(key_).value_or(""));
   if (fields.size() != 4) return std::nullopt;
   const std::vector<std::string> states = unpackFields(fields[3]);

@@ -22,16 +22,19 @@ class CacheEntry {
   CacheEntry(const std::filesystem::path& cacheFolder, const std::string& compilerIdentity,
              const std::vector<Step>& steps, const Files& inputs);
 
-  std::optional<Product> read() const;
+  // Waits while another process is making it. Others then wait for this one, for as long as the entry lasts.
+  std::optional<Product> read();
 
   // Keeps nothing if a later build could differ although all of `deciding` were the same.
   void write(const Product& product, const std::set<std::filesystem::path>& deciding = {}) const;
 
  private:
+  std::optional<Product> readNow() const;
   bool changedMeanwhile(const std::filesystem::path& file) const;
 
   DiskCache cache_;
   std::string key_;
+  std::shared_ptr<void> turn_;
   bool repeatable_ = true;
   timespec start_{};
 };

@@ -79,6 +79,7 @@ CL_API cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_ui
     expectPlatform(platform);
     if (count) *count = 0;
     expectDeviceType(type);
+    expect(runtime::Runtime::get().deviceCount() != 0, CL_DEVICE_NOT_FOUND);
     listOne(theDevice(), room, devices, count);
   });
 }
