@@ -61,7 +61,7 @@ static void expect(int* data, int value) {
 static void byAFree(hipStream_t stream, hipStream_t other) {
   int* data = zeroes(N);
   int* scratch = zeroes(N);
-  increment<<<1, N, 0, stream>>>(scratch);
+  // Freeing any memory waits for every stream.
   increment<<<1, N, 0, stream>>>(data);  // BUG
   if (kFixed) chain(stream, other);
   CHECK(hipFree(scratch));              // BUG

@@ -29,7 +29,7 @@ WAVETANK_EXPORT void hostWaits(Device& device, HostWait wait, const char* call);
 // Whether all are reached, which then counts as a wait. Polling makes progress under every schedule.
 WAVETANK_EXPORT bool hostPolls(std::span<const Point> points);
 
-// Just before memory is freed from the host: reports the uses that the host's waits do not cover.
+// Once the host has freed memory: reports the uses that the host's waits do not cover.
 WAVETANK_EXPORT void hostFrees(const Allocation& allocation, const char* call);
 
 // Whether waiting for it could neither take time nor tell the checker anything.

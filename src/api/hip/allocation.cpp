@@ -48,9 +48,11 @@ runtime::AllocationRef allocationToFree(const void* pointer, FreeCall used) {
     failSilently(hipErrorInvalidValue);
   }
   const bool isHost = allocation->kind == runtime::MemoryKind::Pinned && !allocation->isSignal;
+  // A query calls managed memory the host's, so layers that ask first give it to hipHostFree.
+  const bool isEither = allocation->kind == runtime::MemoryKind::Managed;
   if (address != allocation->base) {
     checks().invalidFree(address);
-  } else if (isHost != (used == FreeCall::Host)) {
+  } else if (isHost != (used == FreeCall::Host) && !isEither) {
     checks().wrongFree(*allocation, isHost ? "hipHostFree" : "hipFree");
   }
   return allocation;
@@ -72,8 +74,8 @@ void freeWhenIdle(const runtime::Allocation& allocation) {
       if (allocation.kind != runtime::MemoryKind::Device || device == allocation.device)
         runtime::hostWaits(core.device(device), runtime::HostWait::SideEffect, thisThread.call);
   }
-  runtime::hostFrees(allocation, thisThread.call);
-  if (retire(allocation)) return;
+  // In this order, a use that another thread submits meanwhile is found by one or the other.
+  if (retire(allocation)) return runtime::hostFrees(allocation, thisThread.call);
   checks().invalidFree(allocation.base);
   failSilently(hipErrorInvalidValue);
 }

@@ -5,6 +5,7 @@
 
 #include "api/opencl/answer.h"
 #include "api/opencl/object.h"
+#include "runtime/runtime.h"
 
 namespace wavetank::opencl {
 namespace {
@@ -79,7 +80,8 @@ CL_API cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_ui
     expectPlatform(platform);
     if (count) *count = 0;
     expectDeviceType(type);
-    expect(runtime::Runtime::get().deviceCount() != 0, CL_DEVICE_NOT_FOUND);
+    expect(runtime::Runtime::get().deviceCount() != 0, CL_DEVICE_NOT_FOUND,
+           "ROCR_VISIBLE_DEVICES leaves no GPU");
     listOne(theDevice(), room, devices, count);
   });
 }

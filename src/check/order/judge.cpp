@@ -181,9 +181,7 @@ void Judge::compare(const Side& side, const Manner& manner, std::span<const Rang
   for (const TrackHistory& track : history_.of(*side.block).tracks) {
     if (side.work && track.latest.track == side.work->stamp.track) continue;
     const uint64_t promised = past[kPromised].tickOf(*track.latest.track);
-    // A free that waits is meant to wait for the uses of its own memory.
-    const uint64_t deliberate =
-        pedantic_ && side.work ? past[kDeliberate].tickOf(*track.latest.track) : promised;
+    const uint64_t deliberate = pedantic_ ? past[kDeliberate].tickOf(*track.latest.track) : promised;
     if (deliberate >= track.latest.tick) continue;
     for (const Record& record : track.records) {
       if (record.latest->stamp.tick <= deliberate || !conflicts(manner, record.manner)) continue;
