@@ -49,9 +49,13 @@ Recipe::Recipe(Job job, Toolchain toolchain)
       options_(parseBuildOptions(job_.options, job_.programFolder)) {
   if (job_.language != kLanguage)
     throw Error(fmt::format("cannot build the language '{}'", printable(job_.language)));
-  if (!job_.gpu.starts_with("gfx") || !hasLibrary("oclc_isa_version_" + job_.gpu.substr(3)))
+  if (!knows(job_.gpu))
     throw Error(
         fmt::format("the device libraries in {} do not know {}", toolchain_.libraries.string(), job_.gpu));
+}
+
+bool Recipe::knows(const std::string& gpu) const {
+  return gpu.starts_with("gfx") && hasLibrary("oclc_isa_version_" + gpu.substr(3));
 }
 
 bool Recipe::hasLibrary(std::string_view name) const {

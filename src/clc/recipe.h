@@ -34,6 +34,9 @@ class Recipe {
   // All of it, or as far as the step named, without the cache. Returns whether that succeeded.
   bool run(StepRunner& runner, std::string_view lastStep) const;
 
+  // Whether the device libraries have it.
+  bool knows(const std::string& gpu) const;
+
  private:
   using Arguments = std::vector<std::string>;
 

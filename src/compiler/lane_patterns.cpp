@@ -91,6 +91,7 @@ class Analysis {
       case Op::Clock: return strided(0);
       case Op::Load: return load(node);
       case Op::Part: return isEven(node.args[0]) ? strided(0) : kIrregular;
+      case Op::Shuffle: return isEven(node.args[1]) ? strided(0) : kIrregular;
       case Op::Phi: {
         Pattern common;
         for (const Value operand : node.args) common = meet(common, of(operand));

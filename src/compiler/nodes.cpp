@@ -106,7 +106,11 @@ Value* Nodes::betweenLanes(ir::Value value, const Chunk* chunk) {
     case Op::Any:
     case Op::AnyActive: return b_.CreateIsNotNull(values_.word(node.args[0]));
     case Op::ReadLane: return values_.laneAt(node.args[0], wrapped(values_.scalar(node.args[1])));
-    case Op::Shuffle: return values_.lanesAt(node.args[0], wrapped(values_.vector(node.args[1], *chunk)));
+    case Op::Shuffle:
+      // A whole chunk reads one lane, as for the rows of a matrix product.
+      if (plan_[value].form != Form::Vector)
+        return values_.laneAt(node.args[0], wrapped(values_.held(node.args[1], value, chunk)));
+      return values_.lanesAt(node.args[0], wrapped(values_.vector(node.args[1], *chunk)));
     case Op::Permute:
       return b_.CreateLoad(values_.heldType(value),
                            b_.CreateGEP(b_.getInt32Ty(), permuted_[index(value)], chunk->firstLane));

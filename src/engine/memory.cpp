@@ -91,6 +91,12 @@ uint32_t addHalves(uint32_t a, uint32_t b) {
   return ir::lane::floatToHalf(ir::evaluate<Op::FAdd, uint32_t>(halfToFloat(a), halfToFloat(b), 0));
 }
 
+// A NaN here has no low bits that rounding could carry.
+uint32_t addBfloats(uint32_t a, uint32_t b) {
+  const uint32_t sum = ir::evaluate<Op::FAdd, uint32_t>(a << 16U, b << 16U, 0);
+  return (sum + 0x7fff + (sum >> 16U & 1)) >> 16U;
+}
+
 template <class T>
 [[gnu::always_inline]] inline T combine(AtomicOp op, T old, T a, T b) {
   switch (op) {
@@ -114,6 +120,7 @@ template <class T>
     case AtomicOp::FMax: return ir::evaluate<Op::FMax, T>(old, a, 0);
     case AtomicOp::FCompareSwap: return ir::evaluate<Op::FEq, T>(old, b, 0) != 0 ? a : old;
     case AtomicOp::PackedHalfAdd: return addHalves(old, a) | addHalves(old >> 16U, a >> 16U) << 16U;
+    case AtomicOp::PackedBfloatAdd: return addBfloats(old, a) | addBfloats(old >> 16U, a >> 16U) << 16U;
     case AtomicOp::None: break;
   }
   return old;

@@ -79,12 +79,14 @@ enum class AtomicOp : uint8_t {
   FMax,
   FCompareSwap,
   PackedHalfAdd,
+  PackedBfloatAdd,
 };
 
 enum AccessFlag : uint8_t {
   kCoherent = 1,     // bypasses the GPU's first cache, as atomic and volatile loads do
   kNonTemporal = 2,  // marked as streaming
   kScalar = 4,       // by the scalar unit, which need not see this wave's vector stores
+  kUnscoped = 128,   // no atomic in the source, since this GPU would show it
 };
 
 struct Access {

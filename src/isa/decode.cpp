@@ -173,12 +173,14 @@ class Decoder {
       if (gpu_.has(kGfx9) && bit(47)) out_.dst.code = field(40, 7);
       out_.clamp = gpu_.has(kGfx8) && bit(45);
     } else {
-      out_.dst.select = static_cast<Select>(field(40, 3));
-      out_.unusedBits = static_cast<UnusedBits>(field(43, 2));
+      if (!has(kWholeDst)) {
+        out_.dst.select = static_cast<Select>(field(40, 3));
+        out_.unusedBits = static_cast<UnusedBits>(field(43, 2));
+      }
       out_.clamp = bit(45);
       if (gpu_.has(kGfx9)) out_.omod = static_cast<OutputModifier>(field(46, 2));
       if (out_.dst.select > Select::Dword || out_.unusedBits > UnusedBits::Preserve) return false;
-      if (registerCount(types().dst) > 1) return false;
+      if (registerCount(types().dst) > 1 && !has(kWholeDst)) return false;
     }
     return sdwaSource(out_.src[0], 32, 48) && sdwaSource(out_.src[1], 9, 56);
   }
@@ -231,6 +233,7 @@ class Decoder {
   }
 
   bool vop3() {
+    if (has(kNameOnly)) return true;
     longOperands();
     out_.omod = static_cast<OutputModifier>(field(59, 2));
     if (has(kCarryOut)) out_.carryOut = operand(field(8, 7), Mask);
@@ -242,8 +245,26 @@ class Decoder {
     return true;
   }
 
+  bool matrixProduct() {
+    const MatrixShape& shape = out_.opcode->matrix;
+    const auto inFile = [](uint32_t code, bool accumulation) {
+      return accumulation && code >= kFirstVgpr ? code + kFirstAgpr - kFirstVgpr : code;
+    };
+    const bool sumsAreAccumulation = bit(15) || !gpu_.has(kCdna2);
+    out_.dst = operand(vgpr(0, sumsAreAccumulation), types().dst);
+    out_.src[0] = operand(inFile(field(32, 9), bit(59)), types().src[0]);
+    out_.src[1] = operand(inFile(field(41, 9), bit(60)), types().src[1]);
+    out_.src[2] = operand(inFile(field(50, 9), sumsAreAccumulation && !shape.isSparse), types().src[2]);
+    // A constant stands for every element.
+    if (!out_.src[2].isVector()) out_.src[2].type = shape.a == Element::F64 ? F64 : B32;
+    out_.matrix.cbsz = field(8, 3);
+    out_.matrix.abid = field(11, 4);
+    if (!shape.isSparse) out_.matrix.blgp = field(61, 3);
+    return !out_.src[2].isScalarRegister();
+  }
+
   bool vop3p() {
-    if (has(kNameOnly)) return true;
+    if (has(kMatrixProduct)) return matrixProduct();
     longOperands();
     out_.opSel = field(11, 3);
     out_.opSelHi = field(59, 2) | (field(14, 1) << 2);
@@ -295,7 +316,7 @@ class Decoder {
     if (field(14, 2) >= kSegments.size()) return false;
     const Encoding segment = kSegments[field(14, 2)];
     if (!select(segment, field(18, 7), 8)) return false;
-    out_.lds = bit(13);
+    out_.lds = gpu_.has(kCdna3) ? has(kOnlyToLds) : bit(13);
     out_.glc = bit(16);
     out_.slc = bit(17);
     out_.scc = bit(25) && gpu_.has(kCdna2);
@@ -303,23 +324,25 @@ class Decoder {
     setData(vgpr(56, accumulation), vgpr(40, accumulation));
     const bool hasBase = segment != Encoding::Flat && field(48, 7) != kNoScalarAddress;
     if (segment == Encoding::Scratch) {
-      (hasBase ? out_.base : out_.address) = operand(hasBase ? field(48, 7) : vgpr(32), B32);
+      if (hasBase) out_.base = operand(field(48, 7), B32);
+      if (gpu_.has(kCdna3) ? bit(13) : !hasBase) out_.address = operand(vgpr(32), B32);
     } else {
       if (hasBase) out_.base = operand(field(48, 7), B64);
       out_.address = operand(vgpr(32), hasBase ? B32 : B64);
     }
     out_.offset = segment == Encoding::Flat ? static_cast<int32_t>(field(0, 12)) : signedField(0, 13);
     if (gpu_.has(kGfx8) && out_.offset != 0) return false;
-    return !out_.lds || (segment != Encoding::Flat && has(kToLds));
+    return !out_.lds || (segment != Encoding::Flat && has(kToLds | kOnlyToLds));
   }
 
   bool mubuf() {
-    if (has(kNoAddress | kNameOnly)) return true;
+    if (has(kNameOnly) || (has(kNoAddress) && !gpu_.has(kCdna3))) return true;
+    out_.glc = bit(14);
+    out_.scc = bit(15) && gpu_.has(kCdna2);
+    if (has(kNoAddress)) return true;
     out_.offset = static_cast<int32_t>(field(0, 12));
     out_.offen = bit(12);
     out_.idxen = bit(13);
-    out_.glc = bit(14);
-    out_.scc = bit(15) && gpu_.has(kCdna2);
     out_.lds = bit(16);
     out_.slc = bit(17);
     if (out_.offen || out_.idxen) out_.address = operand(vgpr(32), out_.offen && out_.idxen ? B64 : B32);

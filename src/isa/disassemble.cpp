@@ -79,12 +79,36 @@ std::string message(const Gpu& gpu, uint32_t bits) {
 }
 
 std::string hwReg(const Gpu& gpu, uint32_t bits) {
-  constexpr std::array<std::string_view, 20> kNames{
-      "", "MODE", "STATUS", "TRAPSTS", "HW_ID", "GPR_ALLOC",    "LDS_ALLOC", "IB_STS", "",       "",
-      "", "",     "",       "",        "",      "SH_MEM_BASES", "TBA_LO",    "TBA_HI", "TMA_LO", "TMA_HI"};
+  constexpr std::array<std::string_view, 25> kNames{"",
+                                                    "MODE",
+                                                    "STATUS",
+                                                    "TRAPSTS",
+                                                    "HW_ID",
+                                                    "GPR_ALLOC",
+                                                    "LDS_ALLOC",
+                                                    "IB_STS",
+                                                    "",
+                                                    "",
+                                                    "",
+                                                    "",
+                                                    "",
+                                                    "",
+                                                    "",
+                                                    "SH_MEM_BASES",
+                                                    "TBA_LO",
+                                                    "TBA_HI",
+                                                    "TMA_LO",
+                                                    "TMA_HI",
+                                                    "XCC_ID",
+                                                    "SQ_PERF_SNAPSHOT_DATA",
+                                                    "SQ_PERF_SNAPSHOT_DATA1",
+                                                    "SQ_PERF_SNAPSHOT_PC_LO",
+                                                    "SQ_PERF_SNAPSHOT_PC_HI"};
+  const size_t known = gpu.has(kCdna3)  ? kNames.size()
+                       : gpu.has(kGfx9) ? HwRegField::kDieId
+                                        : HwRegField::kMemoryBases;
   const HwRegField field(bits);
-  const bool isNamed =
-      field.id < (gpu.has(kGfx9) ? kNames.size() : HwRegField::kMemoryBases) && !kNames[field.id].empty();
+  const bool isNamed = field.id < known && !kNames[field.id].empty();
   const std::string name = isNamed ? fmt::format("HW_REG_{}", kNames[field.id]) : std::to_string(field.id);
   if (field.offset == 0 && field.width == 32) return fmt::format("hwreg({})", name);
   return fmt::format("hwreg({}, {}, {})", name, field.offset, field.width);
@@ -222,6 +246,7 @@ class Printer {
       const bool isFactor = opcode_.encoding == Encoding::Vop2 && i > 0 && in_.src[i].code == kLiteral;
       isFactor ? add(fmt::format("{:#x}", in_.literal)) : add(in_.src[i]);
     }
+    if (opcode_.has(kMatrixProduct)) return matrixModifiers();
     if (opcode_.has(kOpSel)) {
       const uint32_t count = sourceCount();
       bitList("op_sel", (in_.opSel & ((1U << count) - 1)) | ((in_.opSel >> 3) << count), count + 1);
@@ -231,6 +256,13 @@ class Printer {
     text_ += kOutputModifiers[static_cast<size_t>(in_.omod)];
     if (in_.form == Form::Sdwa) sdwa();
     if (in_.form == Form::Dpp) dpp();
+  }
+
+  void matrixModifiers() {
+    number("cbsz", in_.matrix.cbsz);
+    number("abid", in_.matrix.abid);
+    const bool negates = in_.gpu->has(kCdna3) && opcode_.matrix.a == Element::F64;
+    negates ? bitList("neg", in_.matrix.blgp, 3) : number("blgp", in_.matrix.blgp);
   }
 
   void packedModifiers() {
@@ -243,7 +275,7 @@ class Printer {
   void sdwa() {
     constexpr std::array kSelects{"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"};
     constexpr std::array kUnused{"PAD", "SEXT", "PRESERVE"};
-    if (in_.dst.isVector()) {
+    if (in_.dst.isVector() && !opcode_.has(kWholeDst)) {
       text_ += fmt::format(" dst_sel:{} dst_unused:UNUSED_{}", kSelects[static_cast<size_t>(in_.dst.select)],
                            kUnused[static_cast<size_t>(in_.unusedBits)]);
     }
@@ -300,7 +332,7 @@ class Printer {
   }
 
   void mubuf() {
-    if (opcode_.has(kNoAddress)) return;
+    if (opcode_.has(kNoAddress)) return vectorMemoryModifiers();
     add(in_.src[0] ? in_.src[0] : in_.dst);
     addOrOff(in_.address);
     add(in_.base);
@@ -312,10 +344,11 @@ class Printer {
 
   void vectorMemoryModifiers() {
     number("offset", in_.offset);
-    flag(in_.glc, "glc");
-    flag(in_.slc, "slc");
-    flag(in_.scc, "scc");
-    flag(in_.lds, "lds");
+    const bool hasScopes = in_.gpu->has(kCdna3);
+    flag(in_.glc, hasScopes ? "sc0" : "glc");
+    flag(in_.slc, hasScopes ? "nt" : "slc");
+    flag(in_.scc, hasScopes ? "sc1" : "scc");
+    flag(in_.lds && !opcode_.has(kOnlyToLds), "lds");
   }
 
   const Instruction& in_;

@@ -16,8 +16,8 @@ struct Disassembly {
   uint32_t size = 0;  // in bytes; 0 only if there was no code
 };
 
-// The instruction at the start of `code`; ".long 0x..." if it cannot be decoded. Matrix, image and typed
-// buffer instructions show only their names. Throws Error for a GPU that the decoder does not know.
+// The instruction at the start of `code`; ".long 0x..." if it cannot be decoded. Image and typed buffer
+// instructions show only their names. Throws Error for a GPU that the decoder does not know.
 Disassembly disassemble(std::string_view gpu, Bytes code);
 
 inline Disassembly disassemble(const CodeObject& object, uint64_t address) {

@@ -13,6 +13,7 @@ constexpr GpuSet kGfx900 = 1U << 1;
 constexpr GpuSet kGfx906 = 1U << 2;
 constexpr GpuSet kGfx908 = 1U << 3;
 constexpr GpuSet kGfx90a = 1U << 4;
+constexpr GpuSet kGfx942 = 1U << 5;
 constexpr GpuSet kEveryGpu = ~GpuSet{0};
 
 constexpr GpuSet before(GpuSet gpu) { return gpu - 1; }
@@ -28,9 +29,11 @@ constexpr GpuSet kGraphics = before(kGfx90a);
 constexpr GpuSet kSramEcc = from(kGfx906);
 // Dot products, v_fmac_f32 and v_fma_mix.
 constexpr GpuSet kDeepLearning = from(kGfx906);
-// Accumulation registers and float atomics.
+// Matrix cores, accumulation registers and float atomics.
 constexpr GpuSet kMatrix = from(kGfx908);
 // Packed floats, double atomics, and work-item ids packed in v0.
 constexpr GpuSet kCdna2 = from(kGfx90a);
+// Scope bits, scratch without a descriptor and 8-bit floats; but no images, and no unfused v_mad_f32.
+constexpr GpuSet kCdna3 = from(kGfx942);
 
 }  // namespace wavetank::isa

@@ -86,11 +86,18 @@ struct Dpp {
   bool boundCtrl = false;
 };
 
+struct MatrixModifiers {
+  uint8_t cbsz = 0;  // of every 2^cbsz blocks, all use A's block `abid`
+  uint8_t abid = 0;
+  uint8_t blgp = 0;  // a pattern by which B's lanes move
+};
+
 // The bits of a hardware register that s_getreg and s_setreg name.
 struct HwRegField {
   static constexpr uint32_t kMode = 1;
   static constexpr uint32_t kHwId = 4;
   static constexpr uint32_t kMemoryBases = 15;
+  static constexpr uint32_t kDieId = 20;
 
   explicit HwRegField(uint32_t immediate)
       : id(immediate & 63), offset((immediate >> 6) & 31), width(((immediate >> 11) & 31) + 1) {}
@@ -137,6 +144,7 @@ struct Instruction {
   uint8_t negLo = 0;
   uint8_t negHi = 0;
   Dpp dpp;
+  MatrixModifiers matrix;
 
   // Memory
   Operand address;  // vector registers
@@ -144,7 +152,7 @@ struct Instruction {
   Operand scalarOffset;
   int32_t offset = 0;
   bool hasOffset = false;  // SMEM only
-  bool glc = false;
+  bool glc = false;        // gfx942 calls these sc0, nt and sc1
   bool slc = false;
   bool scc = false;
   bool gds = false;

@@ -44,6 +44,7 @@ std::span<const Opcode> allOpcodes() {
     auto* table = new OpcodeTable;
     addScalarOpcodes(*table);
     addVectorOpcodes(*table);
+    addMatrixOpcodes(*table);
     addMemoryOpcodes(*table);
     addGraphicsOpcodes(*table);
     return table;
@@ -63,7 +64,8 @@ Gpu::Gpu(std::string_view name, GpuSet self) : name_(name), self_(self) {
 
 std::span<const Gpu> knownGpus() {
   static const auto* const kGpus = new std::vector<Gpu>{
-      {"gfx90a", kGfx90a}, {"gfx908", kGfx908}, {"gfx906", kGfx906}, {"gfx900", kGfx900}, {"gfx803", kGfx803},
+      {"gfx90a", kGfx90a}, {"gfx942", kGfx942}, {"gfx908", kGfx908},
+      {"gfx906", kGfx906}, {"gfx900", kGfx900}, {"gfx803", kGfx803},
   };
   return *kGpus;
 }

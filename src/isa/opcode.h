@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "isa/gpus.h"
+#include "isa/matrix_shape.h"
 
 namespace wavetank::isa {
 
@@ -53,6 +54,7 @@ enum class OperandType : uint8_t {
   B128,
   B256,
   B512,
+  B1024,
 
   // These are held in the instruction itself.
   SignedImm,
@@ -77,7 +79,7 @@ constexpr uint32_t registerCount(OperandType type) {
   if (type == None || isImmediate(type)) return 0;
   if (type < B64) return 1;
   if (type < B96) return 2;
-  return type == B96 ? 3 : type == B128 ? 4 : type == B256 ? 8 : 16;
+  return type == B96 ? 3 : type == B128 ? 4 : type == B256 ? 8 : type == B512 ? 16 : 32;
 }
 
 enum OpcodeFlag : uint32_t {
@@ -106,6 +108,9 @@ enum OpcodeFlag : uint32_t {
   kSwizzle = 1U << 18,     // the offset is a pattern of lanes
   kToLds = 1U << 19,       // a load that may write to LDS instead
   kSelects = 1U << 20,     // takes the modifiers of both floats and integers
+  kOnlyToLds = 1U << 21,
+  kWholeDst = 1U << 22,  // SDWA selects nothing of the destination
+  kMatrixProduct = 1U << 23,
 };
 
 struct Signature {
@@ -126,6 +131,7 @@ struct Opcode {
   Signature types;
   uint32_t flags = 0;
   GpuSet gpus = kEveryGpu;
+  MatrixShape matrix{};  // with kMatrixProduct
 
   bool has(uint32_t anyOf) const { return (flags & anyOf) != 0; }
 };

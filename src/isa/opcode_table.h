@@ -31,6 +31,7 @@ struct OpcodeTable {
 
 void addScalarOpcodes(OpcodeTable& table);
 void addVectorOpcodes(OpcodeTable& table);
+void addMatrixOpcodes(OpcodeTable& table);
 void addMemoryOpcodes(OpcodeTable& table);
 void addGraphicsOpcodes(OpcodeTable& table);
 

@@ -83,7 +83,7 @@ void addSampling(OpcodeTable& table) {
 void addGraphicsOpcodes(OpcodeTable& table) {
   table.add(Encoding::Mubuf, kFormattedTransfers);
   table.add(Encoding::Mtbuf, kFormattedTransfers, "t");
-  table.add(Encoding::Mimg, kMimg);
+  table.add(Encoding::Mimg, kMimg, "", ~kCdna3);
   addSampling(table);
   for (const Row& row : kBetweenAddresses) {
     addName(table, Encoding::Ds, row.number, std::string(row.name) + "32");

@@ -33,6 +33,13 @@ constexpr Row kTransfers[] = {
     {37, "load_short_d16_hi", {B32}, 0, kGfx9},
 };
 
+// Before gfx942, a bit of the plain loads asks for this.
+constexpr Row kLoadsToLds[] = {
+    {38, "load_lds_ubyte", {B32}, kOnlyToLds},  {39, "load_lds_sbyte", {B32}, kOnlyToLds},
+    {40, "load_lds_ushort", {B32}, kOnlyToLds}, {41, "load_lds_sshort", {B32}, kOnlyToLds},
+    {42, "load_lds_dword", {B32}, kOnlyToLds},
+};
+
 constexpr Row kIntegerAtomics[] = {
     {64, "atomic_swap", {B32, B32}, kAtomic},        {65, "atomic_cmpswap", {B32, B64}, kAtomic},
     {66, "atomic_add", {B32, B32}, kAtomic},         {67, "atomic_sub", {B32, B32}, kAtomic},
@@ -118,6 +125,8 @@ constexpr Row kDs[] = {
     {19, "ds_max_f32", {None, B32}},
     {20, "ds_nop", {}, kNoAddress},
     {21, "ds_add_f32", {None, B32}},
+    {23, "ds_pk_add_f16", {None, B32}, 0, kCdna3},
+    {24, "ds_pk_add_bf16", {None, B32}, 0, kCdna3},
     {29, "ds_write_addtid_b32", {None, B32}, kNoAddress, kGfx9},
     {30, "ds_write_b8", {None, B32}},
     {31, "ds_write_b16", {None, B32}},
@@ -214,6 +223,8 @@ constexpr Row kDs[] = {
     {156, "ds_gws_sema_p", {}, kNameOnly},
     {157, "ds_gws_barrier", {}, kNameOnly},
     {182, "ds_read_addtid_b32", {B32}, kNoAddress, kGfx9},
+    {183, "ds_pk_add_rtn_f16", {B32, B32}, 0, kCdna3},
+    {184, "ds_pk_add_rtn_bf16", {B32, B32}, 0, kCdna3},
     {189, "ds_consume", {B32}, kNoAddress},
     {190, "ds_append", {B32}, kNoAddress},
     {222, "ds_write_b96", {None, B96}},
@@ -226,7 +237,8 @@ constexpr Row kMubuf[] = {
     {38, "buffer_load_format_d16_hi_x", {}, kNameOnly, kGfx9},
     {39, "buffer_store_format_d16_hi_x", {}, kNameOnly, kGfx9},
     {40, "buffer_wbl2", {}, kNoAddress, kCdna2},
-    {41, "buffer_invl2", {}, kNoAddress, kCdna2},
+    {41, "buffer_invl2", {}, kNoAddress, kGfx90a},
+    {41, "buffer_inv", {}, kNoAddress, kCdna3},
     {61, "buffer_store_lds_dword", {}, kNameOnly},
     {62, "buffer_wbinvl1", {}, kNoAddress},
     {63, "buffer_wbinvl1_vol", {}, kNoAddress},
@@ -244,10 +256,14 @@ void addScalarAtomics(OpcodeTable& table) {
 
 void addVectorAccesses(OpcodeTable& table, Encoding encoding, std::string_view prefix, GpuSet gpus) {
   table.add(encoding, kTransfers, prefix, gpus);
+  if (encoding == Encoding::Global || encoding == Encoding::Scratch)
+    table.add(encoding, kLoadsToLds, prefix, kCdna3);
   if (encoding == Encoding::Scratch) return;
   table.add(encoding, kIntegerAtomics, prefix, gpus);
   table.add(encoding, kDoubleAtomics, prefix);
-  if (encoding != Encoding::Flat) table.add(encoding, kFloatAtomics, prefix);
+  table.add(encoding, kFloatAtomics, prefix, encoding == Encoding::Flat ? kCdna3 : gpus);
+  if (encoding != Encoding::Mubuf)
+    table.add(encoding, {82, "atomic_pk_add_bf16", {B32, B32}, kAtomic, kCdna3}, prefix);
 }
 
 }  // namespace

@@ -3,5 +3,5 @@ wavetank_layer(lift
           semantics.cpp unsupported.cpp wave.cpp
           # The instructions, by family.
           comparisons.cpp control.cpp conversions.cpp cross_lane.cpp division.cpp floating.cpp integer.cpp
-          local_memory.cpp scalar.cpp scalar_memory.cpp small_integer.cpp vector_memory.cpp
+          local_memory.cpp matrix.cpp scalar.cpp scalar_memory.cpp small_integer.cpp vector_memory.cpp
   USES wavetank_ir wavetank_isa)

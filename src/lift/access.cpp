@@ -25,6 +25,7 @@ constexpr NamedAtomic kAtomics[] = {
     {"min_f64", FMin},
     {"max_f64", FMax},
     {"pk_add_f16", PackedHalfAdd},
+    {"pk_add_bf16", PackedBfloatAdd},
 };
 
 std::vector<ir::Value> valuesOf(std::span<const Expr> words) {

@@ -30,6 +30,7 @@ void trap(Wave& wave, const Instruction& in) {
 
 Expr hardwareRegister(Wave& wave, uint32_t id) {
   if (id == HwRegField::kMemoryBases) return wave.b32(ir::kLocalAperture | (ir::kPrivateAperture >> 16));
+  if (id == HwRegField::kDieId) return wave.input(ir::Input::GroupIdX) & 7;
   if (id == HwRegField::kHwId) {
     // Groups take turns on 4 engines of 16 compute units, and waves on a unit's 4 SIMDs.
     const Expr group = wave.input(ir::Input::GroupIdX);
@@ -49,7 +50,8 @@ void getRegister(Wave& wave, const Instruction& in) {
 bool canGetRegister(const Instruction& in) {
   const uint32_t id = HwRegField(in.immediate).id;
   return id == HwRegField::kMode || id == HwRegField::kHwId ||
-         (id == HwRegField::kMemoryBases && in.gpu->has(isa::kGfx9));
+         (id == HwRegField::kMemoryBases && in.gpu->has(isa::kGfx9)) ||
+         (id == HwRegField::kDieId && in.gpu->has(isa::kCdna3));
 }
 
 void setMode(Wave& wave, const Instruction& in) {

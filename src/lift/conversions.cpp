@@ -7,7 +7,7 @@ namespace wavetank::lift {
 namespace {
 
 template <uint32_t kByte>
-Expr byteToFloat(Alu& x) {
+Expr unsignedByteToFloat(Alu& x) {
   return apply(Op::SignedToFloat, bitField(x.a, 8 * kByte, 8));
 }
 
@@ -55,21 +55,35 @@ Expr insertAsByte(Alu& x) {
   return (x.c & ~(x.c.withBits(255) << offset)) | (byte << offset);
 }
 
+template <const ByteFormat& kFormat>
+Expr fromTinyFloat(Alu& x) {
+  return byteToFloat(bitField(x.a, x.isHighHalf ? 8 : 0, 8), kFormat);
+}
+
+template <const ByteFormat& kFormat>
+Expr toTinyFloats(Alu& x) {
+  return floatToByte(x.a, kFormat) | (floatToByte(x.b, kFormat) << 8);
+}
+
 }  // namespace
 
 void addConversions(SemanticsTable& table) {
   addAlu(table, "v_cvt_f16_f32 v_cvt_f32_f16", move);
   addAlu(table, "v_cvt_f64_f32", unary<Op::FloatToDouble>);
   addAlu(table, "v_cvt_f32_f64", unary<Op::DoubleToFloat>);
+  addAlu(table, "v_cvt_f32_fp8 v_cvt_pk_f32_fp8", fromTinyFloat<kFp8>);
+  addAlu(table, "v_cvt_f32_bf8 v_cvt_pk_f32_bf8", fromTinyFloat<kBf8>);
+  addAlu(table, "v_cvt_pk_fp8_f32", toTinyFloats<kFp8>);
+  addAlu(table, "v_cvt_pk_bf8_f32", toTinyFloats<kBf8>);
 
   addAlu(table, "v_cvt_f32_i32 v_cvt_f16_i16 v_cvt_f16_u16", unary<Op::SignedToFloat>);
   addAlu(table, "v_cvt_f32_u32", unary<Op::UnsignedToFloat>);
   addAlu(table, "v_cvt_f64_i32", unary<Op::SignedToDouble>);
   addAlu(table, "v_cvt_f64_u32", unary<Op::UnsignedToDouble>);
-  addAlu(table, "v_cvt_f32_ubyte0", byteToFloat<0>);
-  addAlu(table, "v_cvt_f32_ubyte1", byteToFloat<1>);
-  addAlu(table, "v_cvt_f32_ubyte2", byteToFloat<2>);
-  addAlu(table, "v_cvt_f32_ubyte3", byteToFloat<3>);
+  addAlu(table, "v_cvt_f32_ubyte0", unsignedByteToFloat<0>);
+  addAlu(table, "v_cvt_f32_ubyte1", unsignedByteToFloat<1>);
+  addAlu(table, "v_cvt_f32_ubyte2", unsignedByteToFloat<2>);
+  addAlu(table, "v_cvt_f32_ubyte3", unsignedByteToFloat<3>);
   addAlu(table, "v_cvt_off_f32_i4",
          [](Alu& x) { return fmul(apply(Op::SignedToFloat, signedField(x.a, 0, 4)), twoToThe(-4, x.a)); });
 

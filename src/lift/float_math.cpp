@@ -63,6 +63,28 @@ Expr withSignOf(Expr magnitude, Expr sign) { return magnitude | (sign & sign.wit
 Expr flushDenormal(Expr x) { return apply(Op::FlushDenormal, x); }
 Expr flushHalf(Expr bits) { return select(equal(bits & 0x7c00, 0), bits & 0x8000, bits); }
 
+Expr byteToFloat(Expr byte, ByteFormat format) {
+  const auto [fractionBits, bias] = format;
+  const Expr magnitude = byte & 0x7f;
+  const Expr denormal = fmul(apply(Op::SignedToFloat, magnitude), twoToThe(1 - bias - fractionBits, byte));
+  const Expr normal = (magnitude << (23 - fractionBits)) + ((127 - bias) << 23);
+  const Expr number = select(lessUnsigned(magnitude, 1 << fractionBits), denormal, normal);
+  return select(equal(byte, 0x80), 0x7fc0'0000, withSignOf(number, byte << 24));
+}
+
+Expr floatToByte(Expr x, ByteFormat format) {
+  const auto [fractionBits, bias] = format;
+  const int dropped = 23 - fractionBits;
+  const Expr size = fabs(x);
+  const Expr denormal =
+      apply(Op::ToSigned, apply(Op::FRoundEven, fmul(size, twoToThe(bias - 1 + fractionBits, x))));
+  const Expr rounded = size + ((1 << (dropped - 1)) - 1) + bitField(size, dropped, 1);
+  const Expr magnitude =
+      select(fless(size, twoToThe(1 - bias, x)), denormal, (rounded - ((127 - bias) << 23)) >> dropped);
+  const Expr sign = select(isSet(magnitude), (x >> 24) & 0x80, 0);
+  return select(lessUnsigned(magnitude, 0x80), magnitude | sign, 0x80);
+}
+
 Expr ldexp(Expr x, Expr power) {
   if (const auto bits = power.constant()) {
     const auto known = static_cast<int32_t>(*bits);

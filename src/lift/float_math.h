@@ -41,6 +41,16 @@ Expr flushHalf(Expr bits);
 // For halves held in floats: a result that rounds to a half as the exact one would.
 Expr halfFma(Expr a, Expr b, Expr c);
 
+// gfx942's floats of 8 bits. They have no infinity, and the pattern of -0 is their NaN.
+struct ByteFormat {
+  int fractionBits;
+  int bias;
+};
+constexpr ByteFormat kFp8{3, 8};
+constexpr ByteFormat kBf8{2, 16};
+Expr byteToFloat(Expr byte, ByteFormat format);
+Expr floatToByte(Expr x, ByteFormat format);  // to nearest even; what is too large gives NaN
+
 // 53 bits of 2/pi, for reducing the double `x`.
 Expr twoOverPiSegment(Expr x, Expr segment);
 

@@ -62,7 +62,9 @@ void addBasics(SemanticsTable& table) {
   addAlu(table, "v_mul_f16 v_mul_f32 v_mul_f64 v_pk_mul_f16 v_pk_mul_f32", binary<Op::FMul>);
   addAlu(table, "v_mul_legacy_f32", legacyProduct);
 
-  addAlu(table, "v_fma_f32 v_fma_f64 v_fmac_f32 v_fmac_f64 v_pk_fma_f32 v_fma_mix_f32", fused);
+  addAlu(table,
+         "v_fma_f32 v_fmaak_f32 v_fmamk_f32 v_fma_f64 v_fmac_f32 v_fmac_f64 v_pk_fma_f32 v_fma_mix_f32",
+         fused);
   addAlu(table, "v_fma_mixlo_f16", fused, kKeepsOtherHalf);
   addAlu(table, "v_fma_mixhi_f16", fused, kWritesHighHalf);
   addAlu(table, "v_fma_f16 v_fma_legacy_f16 v_pk_fma_f16 v_pk_fmac_f16",

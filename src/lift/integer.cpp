@@ -84,6 +84,7 @@ void addArithmetic(SemanticsTable& table) {
   addAlu(table, "v_add3_u32", ternary<Op::Add>);
   addAlu(table, "v_xad_u32", [](Alu& x) { return (x.a ^ x.b) + x.c; });
   addAlu(table, "v_lshl_add_u32", [](Alu& x) { return (x.a << x.b) + x.c; });
+  addAlu(table, "v_lshl_add_u64", [](Alu& x) { return (x.a << (x.b & 7)) + x.c; });
   addAlu(table, "v_add_lshl_u32", [](Alu& x) { return (x.a + x.b) << x.c; });
 
   addAlu(table, "v_mul_lo_u32 v_mul_lo_u16 v_pk_mul_lo_u16", binary<Op::Mul>);
@@ -167,7 +168,7 @@ bool hasNoExtension(const isa::Instruction& in) {
 }  // namespace
 
 void addInteger(SemanticsTable& table) {
-  addAlu(table, "v_mov_b32 v_accvgpr_read_b32 v_accvgpr_write_b32 v_accvgpr_mov_b32", move);
+  addAlu(table, "v_mov_b32 v_mov_b64 v_accvgpr_read_b32 v_accvgpr_write_b32 v_accvgpr_mov_b32", move);
   addAlu(table, "v_pk_mov_b32", [](Alu& x) { return x.isHighHalf ? x.source(1, false) : x.a; }, kRawBits);
   addAlu(table, "v_cndmask_b32", [](Alu& x) { return select(x.c, x.b, x.a); }, kRawBits);
   table.add("v_swap_b32", {swapRegisters, [](const isa::Instruction& in) { return in.src[0].isVector(); },

@@ -68,6 +68,8 @@ constexpr LocalAtomic kAtomics[] = {
     {"cmpst", "b32 b64", CompareSwap},
     {"cmpst", "f32 f64", FCompareSwap},
     {"add", "f32 f64", FAdd},
+    {"pk_add", "f16", PackedHalfAdd},
+    {"pk_add", "bf16", PackedBfloatAdd},
     {"min", "f32 f64", FMin},
     {"max", "f32 f64", FMax},
 };

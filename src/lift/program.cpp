@@ -17,6 +17,8 @@ using ir::Input;
 // A FunctionKey's variant is MODE, and this bit if s[0:3] is the scratch descriptor.
 constexpr uint64_t kHasScratchDescriptor = uint64_t{1} << 32;
 
+constexpr uint32_t kMaxUserRegisters = 16;
+
 uint32_t bits(uint32_t word, uint32_t offset, uint32_t width = 1) {
   return (word >> offset) & ((1U << width) - 1);
 }
@@ -40,8 +42,8 @@ bool knowsApertures(const isa::Gpu& gpu, const isa::Kernel& kernel) {
 
 class KernelEntry {
  public:
-  KernelEntry(ir::Graph& graph, const isa::Gpu& gpu, const isa::KernelDescriptor& descriptor)
-      : graph_(graph), descriptor_(descriptor), start_{true, initialMode(descriptor), {}} {
+  KernelEntry(ir::Builder& builder, const isa::Gpu& gpu, const isa::KernelDescriptor& descriptor)
+      : builder_(builder), descriptor_(descriptor), start_{true, initialMode(descriptor), {}} {
     addUserRegisters();
     addSystemRegisters();
     addWorkItemIds(gpu);
@@ -51,8 +53,8 @@ class KernelEntry {
   Start take() { return std::move(start_); }
 
  private:
-  Expr input(Input which) { return {&graph_, graph_.input(which)}; }
-  Expr b32(uint32_t word) { return {&graph_, graph_.b32(word)}; }
+  Expr input(Input which) { return {&builder_, builder_.input(which)}; }
+  Expr b32(uint32_t word) { return {&builder_, builder_.b32(word)}; }
 
   void addIf(uint32_t enabled, Expr value) {
     if (enabled == 0) return;
@@ -69,6 +71,16 @@ class KernelEntry {
     addIf(bits(properties, 4), input(Input::DispatchId));
     addIf(bits(properties, 5), zeroExtend(b32(0)));  // where flat scratch starts
     addIf(bits(properties, 6), b32(descriptor_.privateSegmentSize));
+    addPreloadedArguments();
+  }
+
+  void addPreloadedArguments() {
+    const uint32_t first = bits(descriptor_.kernargPreload, 7, 9);
+    for (uint32_t i = 0; i < bits(descriptor_.kernargPreload, 0, 7) && next_ < kMaxUserRegisters; ++i) {
+      const ir::Access access{.flags = ir::kScalar, .offset = static_cast<int32_t>(4 * (first + i))};
+      const ir::Value loaded = builder_.load(access, input(Input::Arguments).value, builder_.boolean(true));
+      start_.known[next_++] = {&builder_, builder_.part(loaded, 0)};
+    }
   }
 
   void addSystemRegisters() {
@@ -94,7 +106,7 @@ class KernelEntry {
     }
   }
 
-  ir::Graph& graph_;
+  ir::Builder& builder_;
   const isa::KernelDescriptor& descriptor_;
   Start start_;
   uint32_t next_ = 0;
@@ -105,7 +117,7 @@ class Program final : public ir::Program {
   Program(Code code, const isa::Kernel& kernel)
       : code_(std::move(code)),
         conditions_{code_.hasSramEcc, !knowsApertures(*code_.gpu, kernel)},
-        entryAddress_(kernel.entryAddress),
+        entryAddress_(firstInstruction(kernel)),
         descriptor_(kernel.descriptor) {}
 
   ir::Function entry() const override {
@@ -172,8 +184,11 @@ class Program final : public ir::Program {
 
 }  // namespace
 
+uint64_t firstInstruction(const isa::Kernel& kernel) {
+  return kernel.entryAddress + (bits(kernel.descriptor.kernargPreload, 0, 7) != 0 ? 256 : 0);
+}
+
 std::string_view unsupportedSetting(const isa::KernelDescriptor& descriptor) {
-  if (descriptor.kernargPreload != 0) return "preloaded kernel arguments";
   return (initialMode(descriptor) & kRoundingBits) != 0 ? "a directed rounding mode" : "";
 }
 

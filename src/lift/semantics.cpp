@@ -12,7 +12,7 @@ struct Meanings {
   Meanings() {
     for (const auto addFamily :
          {addControl, addScalar, addInteger, addSmallInteger, addFloating, addDivision, addConversions,
-          addComparisons, addCrossLane, addScalarMemory, addVectorMemory, addLocalMemory}) {
+          addComparisons, addCrossLane, addMatrix, addScalarMemory, addVectorMemory, addLocalMemory}) {
       addFamily(table);
     }
     for (const isa::Opcode& opcode : isa::allOpcodes()) byIndex.push_back(table.find(opcode.commonName));

@@ -45,6 +45,7 @@ void addDivision(SemanticsTable& table);
 void addConversions(SemanticsTable& table);
 void addComparisons(SemanticsTable& table);
 void addCrossLane(SemanticsTable& table);
+void addMatrix(SemanticsTable& table);
 void addScalarMemory(SemanticsTable& table);
 void addVectorMemory(SemanticsTable& table);
 void addLocalMemory(SemanticsTable& table);

@@ -72,7 +72,7 @@ std::vector<std::vector<std::string>> findUnsupported(const isa::CodeObject& obj
   CallGraph graph(object);
   std::vector<std::vector<std::string>> result;
   for (const isa::Kernel& kernel : object.kernels()) {
-    std::set<std::string> names = graph.unsupportedFrom(kernel.entryAddress);
+    std::set<std::string> names = graph.unsupportedFrom(firstInstruction(kernel));
     if (const std::string_view setting = unsupportedSetting(kernel.descriptor); !setting.empty())
       names.emplace(setting);
     result.emplace_back(names.begin(), names.end());

@@ -44,19 +44,22 @@ constexpr NamedShape kStores[] = {
     {"short_d16_hi", {2, false, HighHalf}},
 };
 
-// On an atomic, glc asks for the old value instead.
+// On an atomic, glc asks for the old value instead. gfx942 gives every atomic load and store a scope.
 uint8_t flagsOf(const Instruction& in) {
   const bool isCoherent = (in.glc && !in.opcode->has(isa::kAtomic)) || in.scc;
-  return (isCoherent ? ir::kCoherent : 0) | (in.slc ? ir::kNonTemporal : 0);
+  const bool isData = in.gpu->has(isa::kCdna3) && !isCoherent && !in.opcode->has(isa::kAtomic);
+  return (isData ? ir::kUnscoped : 0) | (isCoherent ? ir::kCoherent : 0) | (in.slc ? ir::kNonTemporal : 0);
 }
 
 Place flatPlace(Wave& wave, const Instruction& in) {
-  Place place{ir::Space::Global, wave.read(in.address ? in.address : in.base), in.offset, wave.exec(),
-              flagsOf(in)};
-  if (in.address && in.base) place.address = wave.read(in.base) + zeroExtend(place.address);
+  if (in.opcode->encoding == isa::Encoding::Scratch) {
+    const auto part = [&](const isa::Operand& operand) { return operand ? wave.read(operand) : wave.b32(0); };
+    return {ir::Space::Private, part(in.base) + part(in.address), in.offset, wave.exec(), flagsOf(in)};
+  }
+  Place place{ir::Space::Global, wave.read(in.address), in.offset, wave.exec(), flagsOf(in)};
+  if (in.base) place.address = wave.read(in.base) + zeroExtend(place.address);
   if (in.opcode->encoding == isa::Encoding::Flat && !wave.conditions().flatIsGlobal)
     place.space = ir::Space::Flat;
-  if (in.opcode->encoding == isa::Encoding::Scratch) place.space = ir::Space::Private;
   return place;
 }
 
@@ -174,8 +177,11 @@ void update(Wave& wave, const Instruction& in, ir::AtomicOp op) {
 void addVectorMemory(SemanticsTable& table) {
   for (const std::string prefix : {"flat_", "global_", "scratch_", "buffer_"}) {
     for (const NamedShape& named : kLoads) {
-      table.add(prefixed(prefix + "load_", named.name),
-                [shape = named.shape](Wave& wave, const Instruction& in) { loadRegisters(wave, in, shape); });
+      const auto action = [shape = named.shape](Wave& wave, const Instruction& in) {
+        loadRegisters(wave, in, shape);
+      };
+      for (const char* infix : {"load_", "load_lds_"})
+        table.add(prefixed(prefix + infix, named.name), action);
     }
     for (const NamedShape& named : kStores) {
       table.add(
@@ -187,7 +193,7 @@ void addVectorMemory(SemanticsTable& table) {
                 [op = named.op](Wave& wave, const Instruction& in) { update(wave, in, op); });
     }
   }
-  table.add("buffer_wbinvl1 buffer_wbinvl1_vol buffer_invl2 s_dcache_inv s_dcache_inv_vol",
+  table.add("buffer_wbinvl1 buffer_wbinvl1_vol buffer_invl2 buffer_inv s_dcache_inv s_dcache_inv_vol",
             [](Wave& wave, const Instruction&) { wave.builder().fence(ir::FenceKind::Invalidate); });
   table.add("buffer_wbl2 s_dcache_wb s_dcache_wb_vol",
             [](Wave& wave, const Instruction&) { wave.builder().fence(ir::FenceKind::WriteBack); });

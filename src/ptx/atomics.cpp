@@ -102,6 +102,14 @@ class Atomic {
     w_.opIf(mask, sized(fmt::format("st{}.b", place_.space()), type_), {address(), combined()});
   }
 
+  // Of the high halves, into a high half. Cards before sm_80 have no such type.
+  Operand addBfloats(const Operand& a, const Operand& b) {
+    const Operand sum =
+        make("add.rn.f", {make("and.b", {a, "0xffff0000"}), make("and.b", {b, "0xffff0000"})});
+    const Operand nudge = make("add.u", {make("bfe.u", {sum, "16", "1"}), "0x7fff"});
+    return make("selp.b", {sum, make("add.u", {sum, nudge}), test("setp.nan.f", {sum, sum})});
+  }
+
   Operand combined() {
     switch (access_.atomic) {
       case AtomicOp::Swap: return a_;
@@ -116,6 +124,10 @@ class Atomic {
       case AtomicOp::FMax: return make("max.f", {old_, a_});
       case AtomicOp::FCompareSwap: return make("selp.b", {a_, old_, test("setp.eq.f", {old_, b_})});
       case AtomicOp::PackedHalfAdd: return w_.b32("add.rn.f16x2", {old_, a_});
+      case AtomicOp::PackedBfloatAdd: {
+        const Operand low = addBfloats(make("shl.b", {old_, "16"}), make("shl.b", {a_, "16"}));
+        return make("prmt.b", {low, addBfloats(old_, a_), "0x7632"});
+      }
       case AtomicOp::None: internalError("an atomic with no operation");
       default: return make(nativeStem(access_.atomic, type_), {old_, a_});
     }

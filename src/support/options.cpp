@@ -66,7 +66,8 @@ void parseDevices(Options& options, std::string_view value) {
 
 void parseGpu(Options& options, std::string_view value) {
   constexpr std::pair<std::string_view, std::string_view> kProducts[] = {
-      {"mi250x", "gfx90a"}, {"mi100", "gfx908"}, {"mi50", "gfx906"}, {"mi25", "gfx900"}, {"rx580", "gfx803"}};
+      {"mi300x", "gfx942"}, {"mi250x", "gfx90a"}, {"mi100", "gfx908"},
+      {"mi50", "gfx906"},   {"mi25", "gfx900"},   {"rx580", "gfx803"}};
   std::string name = lowerCase(value);
   for (const auto& [product, target] : kProducts) {
     if (name == product) name = target;

@@ -73,9 +73,14 @@ void expectAgreementOn(const isa::Gpu& gpu, const char* library, size_t everyNth
 using DecoderOf = GpuTest;
 INSTANTIATE_TEST_SUITE_P(, DecoderOf, everyGpu(), gpuOfTest);
 
-TEST_P(DecoderOf, AgreesWithObjdumpOnRocrand) { expectAgreementOn(gpu(), ROCRAND_LIBRARY, 1, 40'000); }
+// Debian 12's libraries are older than gfx942.
+TEST_P(DecoderOf, AgreesWithObjdumpOnRocrand) {
+  if (gpu().has(isa::kCdna3)) GTEST_SKIP();
+  expectAgreementOn(gpu(), ROCRAND_LIBRARY, 1, 40'000);
+}
 
 TEST_P(DecoderOf, AgreesWithObjdumpOnRocsparse) {
+  if (gpu().has(isa::kCdna3)) GTEST_SKIP();
   expectAgreementOn(gpu(), ROCSPARSE_LIBRARY, isPreferred() ? 1 : 16, isPreferred() ? 12'000'000 : 100'000);
 }
 
@@ -93,7 +98,7 @@ bool isOutOfScope(const std::string& text) {
 TEST_P(DecoderOf, AgreesWithObjdumpOnRandomEncodings) {
   std::vector<uint64_t> encodings;
   for (const std::optional<uint64_t> bits :
-       assembleEach(gpu(), objdump(gpu(), randomEncodings(isPreferred() || getenv("ALL") ? 150 : 20)))) {
+       assembleEach(gpu(), objdump(gpu(), randomEncodings(isPreferred() ? 150 : 20)))) {
     if (bits) encodings.push_back(*bits);
   }
   const std::vector<Disassembly> expected = objdump(gpu(), encodings);

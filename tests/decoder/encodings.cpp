@@ -55,6 +55,19 @@ uint64_t withExtension(uint64_t bits, std::mt19937_64& random) {
   return bits;
 }
 
+// Their sources are vector registers with even numbers, which random bits seldom give.
+void addMatrixProducts(std::vector<uint64_t>& encodings, uint32_t forEachNumber, std::mt19937_64& random) {
+  constexpr uint64_t kVectorSources = uint64_t{1} << 40 | uint64_t{1} << 49 | uint64_t{1} << 58;
+  constexpr uint64_t kCleared = 0xffff'0001 | uint64_t{1} << 32 | uint64_t{1} << 41 | uint64_t{1} << 50;
+  for (uint64_t number = 62; number < 128; ++number) {
+    for (uint32_t i = 0; i < forEachNumber; ++i) {
+      const uint64_t others = i == 0 ? 0 : sparseBits(random) & ~kCleared;
+      encodings.push_back(others | kVectorSources | 0xd380'0000 | number << 16);
+    }
+    encodings.push_back(uint64_t{0x03ca'0100} << 32 | 0xd380'0000 | number << 16);  // adds 1.0
+  }
+}
+
 }  // namespace
 
 std::vector<uint64_t> randomEncodings(uint32_t forEachNumber) {
@@ -69,6 +82,7 @@ std::vector<uint64_t> randomEncodings(uint32_t forEachNumber) {
       }
     }
   }
+  addMatrixProducts(encodings, forEachNumber, random);
   // These two need more luck than that: s_setreg_b32 of MODE, and v_mqsad_u32_u8 with operands apart.
   encodings.insert(encodings.end(), {0xb902'f801, 0x0421'0104'd1e7'0000});
   return encodings;

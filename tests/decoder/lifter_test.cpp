@@ -44,7 +44,7 @@ void expectScalarsAreUniform(ir::Function function) {
 // The list in docs/instructions.md.
 TEST(Lifter, LacksOnlyTheInstructionsThatAreDocumented) {
   const auto isDocumented = testing::MatchesRegex(
-      "v_mfma_.*|image_.*|t?buffer_(load|store)_format_.*|buffer_store_lds_dword|ds_gws_.*|ds_wrap_rtn_b32|"
+      "v_cvt_sr_.*|image_.*|t?buffer_(load|store)_format_.*|buffer_store_lds_dword|ds_gws_.*|ds_wrap_rtn_b32|"
       "ds_.*_src2_.*|ds_ordered_count|"
       "ds_condxchg32_rtn_b64|s_scratch_.*|s_cbranch_(g_fork|i_fork|join)|s_rfe_.*|s_setvskip|s_setkill|"
       "s_sethalt|s_sendmsghalt|s_endpgm_.*|v_screen_partition_4se_b32");
@@ -131,8 +131,14 @@ void expectToLift(const isa::Gpu& gpu, const char* library, size_t everyNthBundl
   EXPECT_GT(count, 10 * everyNth);
 }
 
-TEST_P(LifterOf, LiftsRocrand) { expectToLift(gpu(), ROCRAND_LIBRARY, 1, isPreferred() ? 1 : 4); }
-TEST_P(LifterOf, LiftsRocsparse) { expectToLift(gpu(), ROCSPARSE_LIBRARY, isPreferred() ? 1 : 16, 37); }
+TEST_P(LifterOf, LiftsRocrand) {
+  if (gpu().has(isa::kCdna3)) GTEST_SKIP();
+  expectToLift(gpu(), ROCRAND_LIBRARY, 1, isPreferred() ? 1 : 4);
+}
+TEST_P(LifterOf, LiftsRocsparse) {
+  if (gpu().has(isa::kCdna3)) GTEST_SKIP();
+  expectToLift(gpu(), ROCSPARSE_LIBRARY, isPreferred() ? 1 : 16, 37);
+}
 
 }  // namespace
 }  // namespace wavetank::test

@@ -42,7 +42,7 @@ Verdict judge(const std::string& kernel, const std::string& others = "", const s
 TEST(Unsupported, IsWhatTheLifterRefuses) {
   for (const auto& [code, name] : std::vector<std::pair<std::string, std::string>>{
            {kImage, "image_load"},
-           {"v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3]", "v_mfma_f32_4x4x1f32"},
+           {"v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3] cbsz:1 abid:2", "v_mfma_f32_4x4x1f32"},
            {".long 0xffffffff", ".long 0xffffffff"},
            {".long 0xd97d0000, 0", "ds_append"},  // with gds
 

@@ -2,12 +2,13 @@
 add_library(
   test_rows STATIC
   assembly/addressing.cpp assembly/atomic_rows.cpp assembly/compare_rows.cpp assembly/float_rows.cpp
-  assembly/form.cpp assembly/integer_rows.cpp assembly/lane_rows.cpp assembly/memory_rows.cpp
+  assembly/form.cpp assembly/gfx942_rows.cpp assembly/integer_rows.cpp assembly/lane_rows.cpp assembly/memory_rows.cpp
   assembly/older_gpu_rows.cpp assembly/operation.cpp assembly/packed_rows.cpp assembly/row.cpp assembly/scalar_rows.cpp)
 target_link_libraries(test_rows PUBLIC test_values fmt::fmt)
 # The tables are slow to optimise and quick to run.
 set_source_files_properties(
-  assembly/atomic_rows.cpp assembly/compare_rows.cpp assembly/float_rows.cpp assembly/integer_rows.cpp
+  assembly/atomic_rows.cpp assembly/compare_rows.cpp assembly/float_rows.cpp assembly/gfx942_rows.cpp
+  assembly/integer_rows.cpp
   assembly/lane_rows.cpp assembly/memory_rows.cpp assembly/older_gpu_rows.cpp assembly/operation.cpp assembly/packed_rows.cpp
   assembly/scalar_rows.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
@@ -19,6 +20,9 @@ add_custom_command(
   DEPENDS write-row-kernels)
 wavetank_hip_program(rows-default.co SOURCE "${CMAKE_CURRENT_BINARY_DIR}/rows-default.hip"
                      GPUS gfx803 gfx900 gfx90a FLAGS --genco -O1)
+wavetank_hip_program(rows-gfx942.co SOURCE "${CMAKE_CURRENT_BINARY_DIR}/rows-default.hip" GPUS gfx942
+                     FLAGS --cuda-device-only -O1)
+add_dependencies(hip-rows-gfx942.co hip-rows-default.co)
 wavetank_hip_program(rows-graphics.co SOURCE "${CMAKE_CURRENT_BINARY_DIR}/rows-graphics.hip"
                      FLAGS --genco -O1 -fgpu-flush-denormals-to-zero -fno-honor-nans -Xclang -mno-amdgpu-ieee)
 
@@ -26,9 +30,9 @@ find_library(AMDHIP64 amdhip64 REQUIRED)
 add_executable(rows assembly/run_rows.cpp)
 target_compile_definitions(rows PRIVATE __HIP_PLATFORM_AMD__)
 target_link_libraries(rows PRIVATE test_rows "${AMDHIP64}")
-add_dependencies(rows hip-rows-default.co hip-rows-graphics.co)
+add_dependencies(rows hip-rows-default.co hip-rows-gfx942.co hip-rows-graphics.co)
 wavetank_run_test_at_each_width(instructions.rows COMMAND $<TARGET_FILE:rows>)
-foreach(gpu gfx803 gfx900)
+foreach(gpu gfx803 gfx900 gfx942)
   wavetank_run_test(instructions.rows.${gpu} COMMAND $<TARGET_FILE:rows> OPTIONS --gpu ${gpu})
 endforeach()
 set(modules "${CMAKE_CURRENT_BINARY_DIR}/rows-default.co" "${CMAKE_CURRENT_BINARY_DIR}/rows-graphics.co")

@@ -40,9 +40,11 @@ Place placeOf(const Node& access) { return {access.args[0], access.access().offs
 
 void markFlagStores(Function& function) {
   for (const ir::Block& block : function.blocks) {
-    for (size_t i = 1; i < block.body.size(); i++) {
+    for (size_t i = 0; i < block.body.size(); i++) {
       Node& node = function[block.body[i]];
-      if (isWord(node, Op::Store) && isFence(function[block.body[i - 1]], FenceKind::Drain))
+      if (!isWord(node, Op::Store)) continue;
+      const bool hasScope = (node.access().flags & (ir::kCoherent | ir::kNonTemporal)) == ir::kCoherent;
+      if (hasScope || (i > 0 && isFence(function[block.body[i - 1]], FenceKind::Drain)))
         mark(node, kFlagStore);
     }
   }

@@ -55,6 +55,7 @@ Use UseClassifier::classifyWrite(const WaveAccess& access) {
   fenced_ &= ~waveBit;
   const uint32_t bytes = access.access.bytes;
   if (bytes > 8 || (access.start & (bytes - 1)) != 0) return Use::Store;
+  if (access.block != nullptr && (access.access.flags & ir::kUnscoped) != 0) return Use::Store;
   const bool isFlag = isFirstAfterFence || (access.access.flags & kFlagStore) != 0;
   return isFlag || (!locks_.empty() && unlocks(access)) ? Use::Flag : Use::Word;
 }

@@ -19,7 +19,7 @@ std::vector<Variant> variantsOf(const Trial& trial, const std::vector<std::strin
   }
   for (const std::string& gpu : gpus) {
     // Bitcode is bound to its GPU.
-    if (job.hasSource() && gpu != job.gpu) add("GPU " + gpu).job.gpu = gpu;
+    if (job.hasSource() && gpu != job.gpu && trial.recipe().knows(gpu)) add("GPU " + gpu).job.gpu = gpu;
   }
   for (const std::filesystem::path& compiler : installedCompilers()) {
     const Toolchain toolchain = findToolchain(compiler, trial.bundle.limits);

@@ -1,6 +1,7 @@
 // Atomic instructions.
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "instructions/assembly/addressing.h"
@@ -70,6 +71,19 @@ Atomic packedHalfAddition() {
   return {
       "pk_add_f16", "", Type::F32, [=](u64 m, u64 a, u64) { return add(m, a) | add(m >> 16, a >> 16) << 16; },
       false,        1,  true};
+}
+
+// The operands' bits are those of small halves, which are bfloat16s of very different sizes.
+Atomic packedBfloatAddition() {
+  const auto add = [](u64 m, u64 a) -> u64 {
+    int exponent = 0;
+    const double fraction = std::frexp(double{fromBits<f32>(m << 16)} + fromBits<f32>(a << 16), &exponent);
+    return toBits<f32>(std::ldexp(std::nearbyint(fraction * 256), exponent - 8)) >> 16;
+  };
+  Atomic atomic = packedHalfAddition();
+  atomic.name = "pk_add_bf16";
+  atomic.update = [=](u64 m, u64 a, u64) { return add(m, a) | add(m >> 16, a >> 16) << 16; };
+  return atomic;
 }
 
 // Floats are small, so that their sums are exact in any order.
@@ -151,6 +165,16 @@ void addAtomicRows(Rows& rows) {
       if (!atomic.localName.empty()) addLocalRows(rows, atomic);
     }
   }
+}
+
+void addGfx942AtomicRows(Rows& rows) {
+  for (Atomic atomic : {packedHalfAddition(), packedBfloatAddition()}) {
+    atomic.localName = std::string(atomic.name).insert(atomic.name.rfind('_'), "%");
+    addLocalRows(rows, atomic);
+    rows.push_back(atomicRow(globalAddressings()[0], atomic, "atomic_" + atomic.name, false));
+  }
+  rows.push_back(atomicRow(flatAddressings(1 << kGlobal | 1 << kLocal)[0], floatAtomics(Type::F32)[0],
+                           "atomic_add_f32", false));
 }
 
 }  // namespace wavetank::test

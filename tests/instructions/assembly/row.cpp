@@ -10,7 +10,7 @@ std::vector<Batch> makeBatches() {
   constexpr size_t kRowsInBatch = 32;
   std::vector<Batch> batches;
   for (const auto addRows : {addScalarRows, addIntegerRows, addFloatRows, addCompareRows, addPackedRows,
-                             addLaneRows, addMemoryRows, addAtomicRows, addOlderGpuRows}) {
+                             addLaneRows, addMemoryRows, addAtomicRows, addOlderGpuRows, addGfx942Rows}) {
     Rows family;
     addRows(family);
     const auto first = static_cast<ptrdiff_t>(batches.size());

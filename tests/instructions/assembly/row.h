@@ -54,6 +54,8 @@ void addLaneRows(Rows& rows);
 void addMemoryRows(Rows& rows);
 void addAtomicRows(Rows& rows);
 void addOlderGpuRows(Rows& rows);
+void addGfx942Rows(Rows& rows);
+void addGfx942AtomicRows(Rows& rows);
 
 // Rows share a kernel, which branches to one of them, so that the JIT has few kernels to compile.
 struct Batch {

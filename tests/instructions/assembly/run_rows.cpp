@@ -64,6 +64,7 @@ States runOnDevice(const Batch& batch, int index, const States& before) {
   static std::map<FloatMode, hipModule_t> modules;
   const Row& row = batch.rows[index];
   hipModule_t& module = modules[row.mode];
+  if (module == nullptr && row.gpu == "gfx942") module = loadModule("rows-gfx942.co");
   if (module == nullptr)
     module = loadModule(row.mode == FloatMode::Default ? "rows-default.co" : "rows-graphics.co");
   hipFunction_t kernel = nullptr;
