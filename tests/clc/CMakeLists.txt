@@ -6,3 +6,9 @@ add_dependencies(clc_test wavetank_cli)
 
 # A program looks for wavetank-guard in ../lib/wavetank.
 file(CREATE_LINK ../lib "${PROJECT_BINARY_DIR}/tests/lib" SYMBOLIC)
+
+find_package(OpenCL REQUIRED)
+add_executable(opencl-builder builder.c)
+target_compile_options(opencl-builder PRIVATE -O0 -g)
+target_link_libraries(opencl-builder PRIVATE OpenCL::OpenCL)
+add_dependencies(clc_test opencl-builder wavetank-opencl wavetank_hip5)

@@ -47,6 +47,32 @@ TEST_F(Crashes, OfTheRealPreprocessorLeaveABundleThatStandsAlone) {
   EXPECT_THAT(kernelsOf(build(kKernel)), ElementsAre("fill"));
 }
 
+TEST_F(Crashes, FailOneCallOfAProgramAndAreFindings) {
+  wrapCompiler(R"(grep -qs sometimes source-string.cl && [ ! -e crashed ] && : >crashed && kill -SEGV $$)");
+  const Outcome outcome =
+      shell("cd " + quoted(folder.path()) +
+            R"( && wavetank run --gpu gfx900 --cache-dir cache --compiler './wrapped clang' \
+        --report report.json env -C / "$PROGRAMS/opencl-builder" '#pragma clang __debug crash' 'kernel void sometimes() {}' \
+        '#pragma clang __debug llvm_fatal_error' '#pragma clang __debug crash')");
+  // -11 is CL_BUILD_PROGRAM_FAILURE.
+  EXPECT_THAT(
+      outcome,
+      testing::FieldsAre(
+          0, testing::MatchesRegex("-11 .*SIGILL.*\n0 .*run again\n-11 .*fatal error.*\n-11 .*SIGILL.*\n"),
+          HasSubstr("warning: compiler-crash:")));
+  const nlohmann::json findings =
+      nlohmann::json::parse(contentsOf(folder.path() / "report.json"))["findings"];
+  ASSERT_EQ(findings.size(), 3);
+  EXPECT_EQ(findings[0]["count"], 2);
+  for (const nlohmann::json& finding : findings) {
+    EXPECT_EQ(finding["kind"], "compiler-crash");
+    EXPECT_EQ(finding["locations"][0]["function"], "main");
+    const fs::path bundle = finding["bundle"].get<std::string>();
+    EXPECT_EQ(nlohmann::json::parse(contentsOf(bundle / "bundle.json"))["compiler"]["realPath"],
+              canonical(run.compiler).string());
+  }
+}
+
 TEST_F(Crashes, OfTheBackEndKeepIncludesThatTheCacheSpared) {
   wrapCompiler(R"(case "$*" in *program.co) kill -ABRT $$ ;; esac)");
   const fs::path header = folder.write("kernel.h", kKernel);
