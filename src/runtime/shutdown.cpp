@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "report/sink.h"
+#include "runtime/backend.h"
 #include "runtime/findings.h"
 #include "runtime/memory_checks.h"
 #include "runtime/queue.h"
@@ -18,6 +19,7 @@ namespace wavetank::runtime {
 namespace {
 
 constexpr std::chrono::seconds kGrace{3};
+constexpr std::chrono::milliseconds kBetweenLooks{100};
 
 std::atomic<Runtime*> watched = nullptr;
 pid_t watchedProcess = 0;
@@ -39,10 +41,19 @@ Runtime* ownRuntime() { return watched && watchedProcess == getpid() ? watched.l
 void letWorkFinish() {
   Runtime* runtime = ownRuntime();
   if (!runtime) return;
-  const auto deadline = std::chrono::steady_clock::now() + kGrace;
+  const auto now = std::chrono::steady_clock::now;
+  auto deadline = now() + kGrace;
+  // Time spent on making a kernel's code does not count.
+  const auto finishes = [&](const Point& point) {
+    while (!point.queue->waitUntil(point.count, now() + kBetweenLooks)) {
+      if (runtime->backend().isCompiling()) deadline = now() + kGrace;
+      if (now() >= deadline) return false;
+    }
+    return true;
+  };
   for (uint32_t device = 0; device < runtime->deviceCount(); ++device) {
     for (const Point& point : runtime->device(device).unfinishedWork()) {
-      if (gaveUp || point.queue->isRunningHere() || point.queue->waitUntil(point.count, deadline)) continue;
+      if (gaveUp || point.queue->isRunningHere() || finishes(point)) continue;
       gaveUp = true;
       printMessage("warning: the program exited without waiting for its GPU work, which is left unfinished");
     }

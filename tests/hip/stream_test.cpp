@@ -127,9 +127,6 @@ TEST(Asynchrony, AKernelCanWaitForTheHost) {
 TEST(Asynchrony, KernelsOfManyStreamsCanWaitForEachOther) {
   const Ints flags(Values(9, 0));
   const std::array<Stream, 8> streams;
-  // NVIDIA's driver may wait for running kernels before it loads another.
-  const Ints spare({0});
-  kernels::setThenWait(nullptr, spare.data(), spare.data());
   for (int i = 7; i > 0; --i) kernels::waitThenSet(streams[i], flags.data() + i, flags.data() + i + 1);
   kernels::setThenWait(streams[0], flags.data() + 1, flags.data() + 8);
   EXPECT_EQ(flags.read(), (Values{0, 1, 1, 1, 1, 1, 1, 1, 1}));

@@ -37,6 +37,7 @@ class CardBackend final : public Backend {
             .givesFootprints = false};
   }
 
+  bool isCompiling() const override { return KernelCache::isAnyBusy(); }
   Storage& storage() override { return storage_; }
 
   std::unique_ptr<Executor> makeExecutor(Device& device) override {

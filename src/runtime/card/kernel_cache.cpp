@@ -50,6 +50,13 @@ std::string describe(const ptx::Options& options) {
                      ptx::describe(shape), trustsAlignment, checked);
 }
 
+std::atomic<uint32_t> busyThreads = 0;
+
+struct Busy {
+  Busy() { ++busyThreads; }
+  ~Busy() { --busyThreads; }
+};
+
 // The program's thread may have a small stack, or a rounding mode of its own.
 template <class Work>
 auto onWorker(Work work) {
@@ -75,7 +82,10 @@ void dump(const Kernel& kernel, const std::string& key, const std::string& text)
 KernelCache::KernelCache(Card& card, const std::filesystem::path& cacheDir)
     : card_(card), disk_(cacheDir.empty() ? cacheDir : cacheDir / "nvidia") {}
 
+bool KernelCache::isAnyBusy() { return busyThreads != 0; }
+
 ptx::Translation KernelCache::translate(const Kernel& kernel, const ptx::Options& options) const {
+  const Busy busy;
   static const auto& ownCode = *new std::string(hashOwnCode());
   const std::string key = hashOf(fmt::format("ptx\n{}\n{}\n{}\n{}", ownCode, kernel.module().hash(),
                                              kernel.info().name, describe(options)));
@@ -87,6 +97,7 @@ ptx::Translation KernelCache::translate(const Kernel& kernel, const ptx::Options
 }
 
 std::string KernelCache::assemble(const Kernel& kernel, const ptx::Translation& translation) const {
+  const Busy busy;
   const cuda::Driver& driver = card_.driver();
   const std::string text = ptx::moduleHeader() + translation.text;
   const std::string key =

@@ -22,6 +22,8 @@ class KernelCache {
   // Keyed by the text, the card and the driver. If WAVETANK_DUMP names a folder, the text is left there.
   std::string assemble(const Kernel& kernel, const ptx::Translation& translation) const;
 
+  static bool isAnyBusy();
+
  private:
   Card& card_;
   DiskCache disk_;

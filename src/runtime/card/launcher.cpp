@@ -126,7 +126,10 @@ Launched Launcher::prepare(const LaunchCommand& command, uint64_t number, report
   const Variant& variant = kernel.kept<Variants>().find(
       card_, cache_, kernel, {ptx::shapeOf(command.gridSize, command.groupSize), stackBytes, arguments});
   expectLocalBytesFit(command, variant, card_);
-  if (variant.isFirstLaunch() && variant.translation().mayWait) letOthersLoad();
+  if (!variant.wasLaunched()) {
+    if (variant.translation().mayWait) letOthersLoad();
+    variant.noteLaunch();
+  }
   Launched launched{.kernel = command.kernel,
                     .variant = &variant,
                     .printed = printed,

@@ -31,7 +31,7 @@ class Variant {
   const ptx::Stop& stop() const;
 
   bool wasLaunched() const { return wasLaunched_; }
-  bool isFirstLaunch() const { return !wasLaunched_ && !wasLaunched_.exchange(true); }
+  void noteLaunch() const { wasLaunched_ = true; }
 
  private:
   Card& card_;
