@@ -156,6 +156,7 @@ class Program final : public ir::Program {
 
   std::vector<ir::KnownRegister> assumedBy(uint64_t variant) const override {
     std::vector<ir::KnownRegister> known;
+    known.reserve(kModeFields.size() + kScratchDescriptor.size());
     for (const auto& [variable, offset, width] : kModeFields)
       known.push_back({variable, bits(static_cast<uint32_t>(variant), offset, width)});
     for (uint32_t i = 0; i < kScratchDescriptor.size() && (variant & kHasScratchDescriptor) != 0; ++i)

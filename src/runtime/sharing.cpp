@@ -153,8 +153,8 @@ AllocationRef importMemory(const SharedHandle& handle, uint32_t device) {
   if (!isMapped) throw std::bad_alloc();
   isInUse = true;
   const AllocationRef mapping(room.get(), [room](const Allocation* /*same*/) {
-    static_cast<void>(mmap(pointerTo(room->base), room->size, kReadWrite,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0));
+    [[maybe_unused]] const void* same = mmap(pointerTo(room->base), room->size, kReadWrite,
+                                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
   });
   return memory.adopt({.base = room->base + handle.offset % kPageSize,
                        .size = handle.size,

@@ -13,7 +13,7 @@ namespace wavetank::runtime {
 
 // Plain bytes that a program hands to another process.
 struct SharedHandle {
-  enum class Kind : uint32_t { Memory = 0x6d74'7677, Event = 0x6574'7677 };
+  enum class Kind : uint32_t { None = 0, Memory = 0x6d74'7677, Event = 0x6574'7677 };
 
   Kind kind{};
   int32_t process = 0;

@@ -67,6 +67,7 @@ class BufferUse {
     if (buffer_.shape == Shape::AllCounts)
       return {{0, std::accumulate(counts.begin(), counts.end(), int64_t{0})}};
     std::vector<Piece> all;
+    all.reserve(counts.size());
     for (int rank = 0; rank < group_.size; rank++)
       all.push_back({byRank(buffer_.count + 1)[rank], counts[rank]});
     return all;

@@ -102,10 +102,8 @@ class Table {
     add("Win_create", {writesSome(0)});
     for (const std::string form : {"", "_all", "_shared", "_at", "_at_all"}) {
       const int pointer = form.starts_with("_at") ? 2 : 1;
-      for (const std::string start : {"File_", "File_i"}) {
-        add(start + "read" + form, {receives(pointer, kNone)});
-        add(start + "write" + form, {sends(pointer, kNone)});
-      }
+      for (const char* start : {"File_read", "File_iread"}) add(start + form, {receives(pointer, kNone)});
+      for (const char* start : {"File_write", "File_iwrite"}) add(start + form, {sends(pointer, kNone)});
     }
   }
 
