@@ -68,6 +68,7 @@ check::LaunchInfo describe(const engine::Launch& launch, const LaunchCommand& co
           .localBytes = launch.localBytes,
           .privateBytes = launch.privateBytes,
           .imageBase = launch.imageBase,
+          .isOpenCl = command.isOpenCl,
           .isHopeless = [progress] { return progress != nullptr && progress->isHopeless(); },
           .moved =
               [progress] {

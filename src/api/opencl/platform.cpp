@@ -1,11 +1,13 @@
 // Entry points: finding the platform and the device.
 #include "api/opencl/platform.h"
 
+#include <mutex>
 #include <span>
 
 #include "api/opencl/answer.h"
 #include "api/opencl/object.h"
 #include "runtime/runtime.h"
+#include "support/error.h"
 
 namespace wavetank::opencl {
 namespace {
@@ -49,7 +51,11 @@ void expectDeviceType(cl_device_type type) {
   constexpr cl_device_type kKnown =
       kOurs | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
   expect((type & kKnown) != 0, CL_INVALID_DEVICE_TYPE, "there is no such type of device");
-  if ((type & kOurs) == 0) failSilently(CL_DEVICE_NOT_FOUND);
+  const uint32_t visible = runtime::Runtime::get().deviceCount();
+  if ((type & kOurs) == 0 || visible == 0) failSilently(CL_DEVICE_NOT_FOUND);
+  static std::once_flag warned;
+  if (visible > 1)
+    std::call_once(warned, printMessage, "warning: OpenCL is shown only the first of the GPUs");
 }
 
 CL_API cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {

@@ -21,6 +21,7 @@ struct LaunchInfo {
   uint32_t localBytes = 0;
   uint32_t privateBytes = 0;
   uintptr_t imageBase = 0;
+  bool isOpenCl = false;  // it only chooses the words of hints
   // To be asked again and again while the waves can do nothing until memory changes: whether nobody outside
   // the launch is left to change it. `moved` says that they got further after all.
   std::function<bool()> isHopeless;

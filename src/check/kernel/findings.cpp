@@ -98,10 +98,11 @@ void reportOutside(const Culprit& culprit, const BadAccess& access) {
         culprit,
         fmt::format("a kernel {} {} at offset {} of {}", verbOf(access.operation), countBytes(access.bytes),
                     static_cast<int32_t>(access.address), describeOwn(culprit.launch, access.space)),
-        access.space == ir::Space::Local
-            ? "check the index against the __shared__ array and the launch's dynamic size; a wave has 64 "
-              "lanes"
-            : "check the indices of local arrays, and the depth of any recursion");
+        access.space != ir::Space::Local ? "check the indices of local arrays, and the depth of any recursion"
+        : culprit.launch.isOpenCl
+            ? "check the index against the __local array, or the size in bytes that clSetKernelArg was given"
+            : "check the index against the __shared__ array and the launch's dynamic size; a wave has 64 "
+              "lanes");
   };
   report::emit(Kind::OutOfBounds, {{"access", culprit.site}, {"launch", culprit.launch.launchedAt}}, describe,
                culprit.lanes);

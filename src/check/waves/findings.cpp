@@ -36,11 +36,19 @@ std::string_view verbFor(Use use) {
   return use == Use::Atomic ? "atomically updates" : isStore(use) ? "writes" : "reads";
 }
 
-std::string hintFor(const Actor& write, const Actor& other) {
+std::string_view barrierName(const LaunchInfo& launch) {
+  return launch.isOpenCl ? "barrier()" : "__syncthreads()";
+}
+
+std::string hintFor(const LaunchInfo& launch, const Actor& write, const Actor& other) {
   if (write.group == other.group) {
     const std::string_view atomics = isWrite(other.use) ? ", or make both atomic" : "";
-    return fmt::format("waves do not run in step; put __syncthreads() between the two accesses{}", atomics);
+    return fmt::format("waves do not run in step; put {} between the two accesses{}", barrierName(launch),
+                       atomics);
   }
+  if (launch.isOpenCl)
+    return "nothing orders work-groups in OpenCL 1.2, not even a fence; use separate kernels, or atomics on "
+           "both sides";
   if (other.use == Use::Read && other.isInformed != 0) {
     return "a flag or an atomic hands data to another group only with __threadfence() on both sides: before "
            "the "
@@ -138,7 +146,7 @@ void LaunchRaces::emit(const Race& race, uint64_t count) const {
     if (race.block != nullptr) details.labels.push_back(race.block->describe());
     details.kernel = info_.kernel;
     details.workItem = workItemOf(info_, write.group, write.wave, laneOf(write, first).value_or(0));
-    details.hint = hintFor(write, other);
+    details.hint = hintFor(info_, write, other);
     if (race.isOneWord && other.use == Use::Read && isStore(write.use) && write.group == other.group) {
       details.hint +=
           " (if this is a flag, make it volatile: a plain load counts as polling only by a heuristic)";
@@ -182,9 +190,9 @@ void reportDivergence(const LaunchInfo& info, uint32_t group, Arrival one, Arriv
         .labels = {label(one), label(other), info.kernel},
         .kernel = info.kernel,
         .workItem = workItemOf(info, group, one.wave, 0),
-        .hint =
-            "every wave of a group must reach the same __syncthreads(); move it out of any branch or loop "
-            "that only some of them take"};
+        .hint = fmt::format("every wave of a group must reach the same {}; move it out of any branch or loop "
+                            "that only some of them take",
+                            barrierName(info))};
   };
   report::emit(report::Kind::BarrierDivergence,
                {{"access", one.site}, {"conflict", other.site}, {"launch", info.launchedAt}}, describe,
