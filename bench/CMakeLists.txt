@@ -24,7 +24,7 @@ target_compile_definitions(wavetank-bench PRIVATE BENCH_SOURCES="${CMAKE_CURRENT
 target_link_libraries(wavetank-bench PRIVATE wavetank_support CLI11::CLI11)
 
 # Only the results are judged, never the times.
-add_test(NAME bench.results-agree-with-pocl COMMAND wavetank-bench --rounds 1 --repeats 1 --against pocl kernels)
+add_test(NAME bench.results-agree-with-pocl COMMAND wavetank-bench --rounds 1 --repeats 1 --against pocl,opencl kernels)
 
 # For a GPU machine, where run-on-gpu builds the native side from these sources.
 set(programs kernels-large-hip empty-launch one-kernel)

@@ -76,7 +76,9 @@ std::vector<Runtime> findRuntimes(const Settings& settings) {
       {"wavetank", wavetankCommand("run", settings, {built("kernels-hip")}), {}}};
   for (const std::string& name : settings.against) {
     if (name == "none" || name == "oclgrind") continue;
-    if (const auto command = name == "intel" ? findIntel(settings) : findPocl()) {
+    if (name == "opencl") {
+      runtimes.push_back({name, wavetankCommand("run", settings, openClCommand("").arguments), {}});
+    } else if (const auto command = name == "intel" ? findIntel(settings) : findPocl()) {
       runtimes.push_back({name, *command, {}});
     } else {
       fmt::print("{} is not installed, so it is left out; see ./dev bench --help\n", name);

@@ -32,7 +32,7 @@ int main(int argc, char** argv) try {
   app.add_option("--against", settings.against, "The OpenCL runtimes to compare with")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"intel", "pocl", "oclgrind", "none"}));
+      ->check(CLI::IsMember({"intel", "pocl", "opencl", "oclgrind", "none"}));
   app.add_option("--intel", settings.intel, "The conda environment that holds intel-opencl-rt")->take_last();
   app.footer(
       "Intel's runtime is looked for in $INTEL_OPENCL, or else .cache/intel-opencl; then in $CONDA_PREFIX.\n"

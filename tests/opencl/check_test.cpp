@@ -46,10 +46,11 @@ TEST_P(Bug, IsFoundAtItsLineAndItsFixIsSilent) {
   const auto& [name, kind] = GetParam();
   const std::vector<std::string> places = markedLines(name);
   ASSERT_FALSE(places.empty());
+  const auto hipsWords = ContainsRegex("hip[A-Z]|__syncthreads|__shared__");
   for (const std::string schedule : {"eager", "late"}) {
     const std::string program = "--schedule " + schedule + " ./opencl_cases " + name;
     const Outcome bug = check(program + " bug");
-    EXPECT_THAT(bug, FieldsAre(66, testing::_, AllOf(HasSubstr(": " + kind + ": "), Not(HasSubstr("hip")))));
+    EXPECT_THAT(bug, FieldsAre(66, testing::_, AllOf(HasSubstr(": " + kind + ": "), Not(hipsWords))));
     for (const std::string& place : places) EXPECT_THAT(bug.errors, ContainsRegex(place));
     EXPECT_THAT(check(program + " fixed"), FieldsAre(0, "PASS\n", testing::_));
   }
