@@ -29,7 +29,9 @@ void Request::add(runtime::Action action) {
 JobRef Request::submit(Ordering ordering) {
   if (plan_.steps.empty()) plan_.steps.push_back({runningCall, runtime::MarkerCommand{}});
   plan_.steps.back().uses = uses_;  // a copy, so that nothing is destroyed under the queue's locks
-  plan_.isTimed = plan_.steps.back().isLandmark = result_ != nullptr;
+  plan_.steps.back().isLandmark = result_ != nullptr;
+  // Only when asked for, since a card must then run the command by itself.
+  plan_.isTimed = result_ && (queue_->properties() & CL_QUEUE_PROFILING_ENABLE) != 0;
   JobRef job = queue_->enqueue(std::move(plan_), ordering);
   if (!result_) return job;
   const auto event = std::make_shared<Event>();
