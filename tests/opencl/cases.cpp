@@ -78,8 +78,8 @@ struct Cases : Session {
 
   bool argumentSize() {
     const long digit = 2;
-    return clSetKernelArg(append(1), 1, fixed ? sizeof(int) : sizeof digit, &digit) ==
-           0;  // BUG argument-size
+    const size_t size = fixed ? sizeof(int) : sizeof digit;
+    return clSetKernelArg(append(1), 1, size, &digit) == CL_SUCCESS;  // BUG argument-size
   }
 
   bool twice(cl_command_queue first, cl_command_queue second) {
@@ -105,11 +105,10 @@ struct Cases : Session {
   }
 
   bool blockingWrite() {
-    cl_command_queue uploads = makeQueue();
+    cl_command_queue other = makeQueue();
     const Ints host(kItems, 7);
-    ok(clEnqueueWriteBuffer(uploads, data, CL_TRUE, 0, kBytes, host.data(), 0, {},
-                            {}));  // BUG blocking-write
-    if (fixed) ok(clFinish(uploads));
+    ok(clEnqueueWriteBuffer(other, data, CL_TRUE, 0, kBytes, host.data(), 0, {}, {}));  // BUG blocking-write
+    if (fixed) ok(clFinish(other));
     launch(queue, append(2), kItems);
     return holds(72);
   }
@@ -137,6 +136,12 @@ struct Cases : Session {
     if (fixed) ok(clSetUserEventStatus(gate, CL_COMPLETE));
     ok(clFinish(queue));  // BUG unset-event
     return holds(12);
+  }
+
+  bool flood() {
+    const size_t items = 1 << 18;
+    ok(clEnqueueNDRangeKernel(queue, kernel("print", 1, 1.0F), 1, nullptr, &items, nullptr, 0, {}, {}));
+    return clFinish(queue) == CL_SUCCESS;
   }
 
   bool sampler() {
@@ -181,6 +186,7 @@ bool runCase(const std::string& name, bool fixed) {
       {"early-map", &Cases::earlyMap},
       {"late-write", &Cases::lateWrite},
       {"unset-event", &Cases::unsetEvent},
+      {"flood", &Cases::flood},
       {"sampler", &Cases::sampler},
   };
   Cases cases;

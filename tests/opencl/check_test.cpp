@@ -68,6 +68,11 @@ INSTANTIATE_TEST_SUITE_P(
                     Case{"early-map", "host-race"}, Case{"late-write", "host-race"},
                     Case{"unset-event", "deadlock"}, Case{"sampler", "unsupported"}));
 
+TEST(Printf, SaysWhenItsBufferIsFull) {
+  EXPECT_THAT(shell("wavetank run --cache-dir '" CACHE "' ./opencl_cases flood bug | tail -n 1"),
+              FieldsAre(0, "PASS\n", HasSubstr("printf output of kernel print is lost: the launch filled")));
+}
+
 TEST(Platform, IsTheOnlyOneWhicheverLoaderAsks) {
   const auto isOurs = FieldsAre(0, MatchesRegex("OpenCL 1.2 wavetank [0-9.]+\n"), "");
   const std::vector<Outcome> outcomes{
