@@ -47,8 +47,8 @@ TEST_P(Bug, IsFoundAtItsLineAndItsFixIsSilent) {
   const std::vector<std::string> places = markedLines(name);
   ASSERT_FALSE(places.empty());
   const auto hipsWords = ContainsRegex("hip[A-Z]|__syncthreads|__shared__");
-  for (const std::string schedule : {"eager", "late"}) {
-    const std::string program = "--schedule " + schedule + " ./opencl_cases " + name;
+  for (const std::string start : {"./opencl_cases ", "--schedule late ./opencl_cases "}) {
+    const std::string program = start + name;
     const Outcome bug = check(program + " bug");
     EXPECT_THAT(bug, FieldsAre(66, testing::_, AllOf(HasSubstr(": " + kind + ": "), Not(hipsWords))));
     for (const std::string& place : places) EXPECT_THAT(bug.errors, ContainsRegex(place));

@@ -64,6 +64,10 @@ class ObjectOf : public Object {
     return handle();
   }
   Handle handle() const { return reinterpret_cast<Handle>(slot_); }
+
+ private:
+  friend Self;
+  ObjectOf() = default;
 };
 
 // The one T of the process. It is never destroyed, since static destructors may still make calls.
