@@ -86,8 +86,6 @@ CL_API cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_ui
     expectPlatform(platform);
     if (count) *count = 0;
     expectDeviceType(type);
-    expect(runtime::Runtime::get().deviceCount() != 0, CL_DEVICE_NOT_FOUND,
-           "ROCR_VISIBLE_DEVICES leaves no GPU");
     listOne(theDevice(), room, devices, count);
   });
 }
