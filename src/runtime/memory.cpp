@@ -186,10 +186,11 @@ AllocationRef Memory::adopt(Allocation existing, AllocationRef backing) {
   if (next != live_.begin() && std::prev(next)->second->contains(existing.base)) return nullptr;
   uint64_t& used = usedBytes_.at(existing.device);
   if (charge(existing) > deviceBytes_ - used) return nullptr;
-  std::shared_ptr<const void> kept = backing;
-  if (!backing) kept = storage_.pin({existing.base, existing.size});
+  const bool isBacked = backing != nullptr;
+  std::shared_ptr<const void> kept = std::move(backing);
+  if (!isBacked) kept = storage_.pin({existing.base, existing.size});
   existing.id = ++lastId_;
-  if (!backing || existing.owner == Owner::OtherProcess) record(existing, caller);
+  if (!isBacked || existing.owner == Owner::OtherProcess) record(existing, caller);
   AllocationRef allocation(new Allocation(std::move(existing)),
                            [this, kept = std::move(kept)](const Allocation* dead) {
                              lingeringBytes_ -= charge(*dead);

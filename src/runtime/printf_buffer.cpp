@@ -83,7 +83,8 @@ void printRecord(const Format& format, std::string_view record) {
 }  // namespace
 
 PrintfBuffer::PrintfBuffer(const Kernel& kernel)
-    : kernel_(kernel), pages_(Runtime::get().memory().allocateUnlisted(sizeof(Header) + kBytes, Memory::Use::HostBuffer)) {
+    : kernel_(kernel),
+      pages_(Runtime::get().memory().allocateUnlisted(sizeof(Header) + kBytes, Memory::Use::HostBuffer)) {
   if (!pages_) throw Error("no memory is left for the printf buffer");
   const Header header{.capacity = static_cast<uint32_t>(pages_->size)};
   std::memcpy(pointerTo(address()), &header, sizeof header);

@@ -62,12 +62,14 @@ TEST(Start, SaysWhatIsMissing) {
 }
 
 TEST(Start, DoctorNamesTheCard) {
+  const Outcome withCard = withMock("wavetank doctor");
   EXPECT_THAT(
-      withMock("wavetank doctor").output,
+      withCard.output,
       ContainsRegex(
           "ok +nvidia engine Mock Card .compute capability 9.0, 4 GiB., with a driver for CUDA 13.0"));
-  EXPECT_THAT(withMock("MOCK_CUDA_CARDS=0 wavetank doctor"),
-              FieldsAre(0, ContainsRegex("missing +nvidia engine there is no NVIDIA card"), ""));
+  EXPECT_THAT(
+      withMock("MOCK_CUDA_CARDS=0 wavetank doctor"),
+      FieldsAre(withCard.status, ContainsRegex("missing +nvidia engine there is no NVIDIA card"), ""));
 }
 
 TEST(Driver, AFailureNamesItsCall) {
@@ -129,6 +131,13 @@ TEST(Cache, KeepsWhatExplainsAStop) {
       "wavetank run ./card-scenarios trap 2>/dev/null; forget; wavetank run ./card-scenarios trap; "
       "calls cuLinkComplete");
   EXPECT_THAT(twice, FieldsAre(0, "0\n", says("aborted", markedLine("trap"))));
+}
+
+TEST(Cache, CanLeaveMachineCodeToTheDriver) {
+  EXPECT_THAT(
+      withMock(
+          "WAVETANK_LOAD_PTX=1 wavetank run ./card-scenarios launch-often; calls cuLink; calls cuLaunch"),
+      prints("0\n500\n"));
 }
 
 TEST(Dump, LeavesThePtx) {

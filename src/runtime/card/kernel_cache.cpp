@@ -66,6 +66,13 @@ auto onWorker(Work work) {
   return result.get();
 }
 
+// The driver hands out machine code only from its linker, which inlines no function. Given PTX to load, it
+// optimises the whole module.
+bool loadsPtx() {
+  const char* value = std::getenv("WAVETANK_LOAD_PTX");
+  return value && std::string_view(value) == "1";
+}
+
 void dump(const Kernel& kernel, const std::string& key, const std::string& text) {
   constexpr size_t kLongestName = 120;
   const char* folder = std::getenv("WAVETANK_DUMP");
@@ -99,11 +106,12 @@ ptx::Translation KernelCache::translate(const Kernel& kernel, const ptx::Options
 std::string KernelCache::assemble(const Kernel& kernel, const ptx::Translation& translation) const {
   const Busy busy;
   const cuda::Driver& driver = card_.driver();
-  const std::string text = ptx::moduleHeader() + translation.text;
+  std::string text = ptx::moduleHeader() + translation.text;
   const std::string key =
       hashOf(fmt::format("cubin\n{}\n{}\n{}\n{}\n{}", card_.info().name, card_.info().capability,
                          driver.version, driver.file, hashOf(text)));
   dump(kernel, key, text);
+  if (loadsPtx()) return text;
   if (std::optional<std::string> kept = disk_.read(key)) return std::move(*kept);
   const std::shared_ptr<void> turn = disk_.takeTurn(key);
   if (std::optional<std::string> kept = disk_.read(key)) return std::move(*kept);

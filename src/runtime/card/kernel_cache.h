@@ -20,6 +20,7 @@ class KernelCache {
   // Keyed by the code object, the kernel, the options and wavetank's own code.
   ptx::Translation translate(const Kernel& kernel, const ptx::Options& options) const;
   // Keyed by the text, the card and the driver. If WAVETANK_DUMP names a folder, the text is left there.
+  // With WAVETANK_LOAD_PTX=1 it gives the text itself, which the driver can load too.
   std::string assemble(const Kernel& kernel, const ptx::Translation& translation) const;
 
   static bool isAnyBusy();
