@@ -21,7 +21,7 @@ using Bytes = std::span<const std::byte>;
 // `what` names the part for the message, as in "the symbol table".
 inline Bytes slice(Bytes bytes, uint64_t offset, uint64_t size, std::string_view what) {
   if (offset > bytes.size() || size > bytes.size() - offset)
-    throwDamaged(std::string(what) + " is out of bounds");
+    throwDamaged(std::string(what).append(" is out of bounds"));
   return bytes.subspan(offset, size);
 }
 
