@@ -28,8 +28,7 @@ TEST(Command, MisuseIs125) {
 }
 
 TEST(Command, MissingFeaturesSaySo) {
-  for (const std::string arguments :
-       {"check --advise true", "report --output a.html a.json"}) {
+  for (const std::string arguments : {"check --advise true", "report --output a.html a.json"}) {
     EXPECT_THAT(shell("wavetank " + arguments), refuses(125, "not available yet")) << arguments;
   }
 }

@@ -38,9 +38,13 @@ TEST_P(Versions, DescribesKernels) {
   const Kernel* kernel = object.findKernel("mixed");
   ASSERT_NE(kernel, nullptr);
   ASSERT_GE(kernel->arguments.size(), 3);
-  EXPECT_THAT(kernel->arguments[0], FieldsAre("by_value", 0, 1));
-  EXPECT_THAT(kernel->arguments[1], FieldsAre("by_value", 8, 8));
-  EXPECT_THAT(kernel->arguments[2], FieldsAre("global_buffer", 16, 8));
+  const auto layoutOf = [&](size_t index) {
+    const KernelArgument& argument = kernel->arguments[index];
+    return std::tuple(argument.kind, argument.offset, argument.size);
+  };
+  EXPECT_THAT(layoutOf(0), FieldsAre("by_value", 0, 1));
+  EXPECT_THAT(layoutOf(1), FieldsAre("by_value", 8, 8));
+  EXPECT_THAT(layoutOf(2), FieldsAre("global_buffer", 16, 8));
   EXPECT_EQ(kernel->maxGroupSize, 128);
   EXPECT_EQ(kernel->descriptor.groupSegmentSize, 512);
   EXPECT_THAT(object.functions(), Contains(FieldsAre("mixed", kernel->entryAddress, testing::Gt(0))));
