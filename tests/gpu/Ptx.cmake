@@ -3,7 +3,7 @@
 function(add_ptx_tests suite)
   set(folder "${PROJECT_BINARY_DIR}/test-ptx/${suite}")
   add_test(NAME ptx.${suite}.translates
-           COMMAND "${CMAKE_CURRENT_LIST_DIR}/translate.sh" "${WAVETANK_COMMAND}" "${folder}" ${ARGN})
+           COMMAND "${CMAKE_CURRENT_LIST_DIR}/translate.sh" "${WAVETANK_BIN_DIR}/wavetank" "${folder}" ${ARGN})
   add_test(NAME ptx.${suite}.assembles COMMAND "${CMAKE_CURRENT_LIST_DIR}/assemble.sh" "${folder}")
   set_tests_properties(ptx.${suite}.translates PROPERTIES TIMEOUT 600 FIXTURES_SETUP ptx.${suite})
   set_tests_properties(ptx.${suite}.assembles PROPERTIES TIMEOUT 3600 FIXTURES_REQUIRED ptx.${suite}

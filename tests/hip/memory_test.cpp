@@ -1,5 +1,6 @@
 #include <array>
 
+#include "common/surroundings.h"
 #include "hip/fixture.h"
 #include "hip/programs/kernels.h"
 
@@ -55,6 +56,7 @@ TEST(Allocation, CanBeFreedOnlyOnce) {
 }
 
 TEST(Allocation, MayBeLargerThanTheMachine) {
+  if (wavetank::test::runsOnCard()) GTEST_SKIP() << "a card commits all of an allocation at once";
   constexpr size_t kCount = (size_t{60} << 30) / sizeof(int);
   const size_t before = freeBytes();
   int* data = nullptr;

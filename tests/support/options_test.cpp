@@ -85,7 +85,7 @@ TEST(Options, BadValuesSayWhatWasExpected) {
 }
 
 TEST(Options, MissingFeaturesAreRefusedByName) {
-  expectRefused("WAVETANK_DEVICES", "2", "not available yet");
+  expectRefused("WAVETANK_LAYER", "hsa", "not available yet");
   expectRefused("WAVETANK_REPORT", "a.html", "not available yet");
 }
 

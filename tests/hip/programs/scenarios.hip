@@ -136,7 +136,7 @@ void forkWithWorkPending() {
   std::printf("%d\n", WEXITSTATUS(status));
 }
 
-void closeIpcHandle() { show(hipIpcCloseMemHandle(nullptr)); }
+void destroyTexture() { show(hipDestroyTextureObject(nullptr)); }
 
 const std::map<std::string, void (*)()> kScenarios{
     {"print-kinds",
@@ -210,12 +210,12 @@ const std::map<std::string, void (*)()> kScenarios{
      }},
     {"unsupported-call",
      [] {
-       closeIpcHandle();
-       closeIpcHandle();
+       destroyTexture();
+       destroyTexture();
      }},
     {"unsupported-call-then-abort",
      [] {
-       closeIpcHandle();
+       destroyTexture();
        std::abort();
      }},
     {"wait-in-callback",
