@@ -13,7 +13,7 @@ namespace {
 
 using ir::Op;
 using llvm::Value;
-namespace Intrinsic = llvm::Intrinsic;
+namespace Intrinsic = llvm::Intrinsic;  // NOLINT(readability-identifier-naming)
 
 class Operation {
  public:

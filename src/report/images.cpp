@@ -44,6 +44,7 @@ std::string fileMappedAt(uint64_t address) {
   for (std::string line; std::getline(maps, line);) {
     uint64_t start = 0;
     uint64_t end = 0;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): Linux wrote these
     if (std::sscanf(line.c_str(), "%" SCNx64 "-%" SCNx64, &start, &end) != 2 || address < start ||
         address >= end)
       continue;

@@ -38,6 +38,7 @@ bool isListedAsAccessible(uintptr_t address, size_t size, Access access) {
     uintptr_t high = 0;
     uint64_t inode = 0;
     std::array<char, 4> rights{};
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): Linux wrote these
     if (std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %4c %*s %*s %" SCNu64, &low, &high,
                     rights.data(), &inode) != 4)
       return false;

@@ -75,9 +75,8 @@ class Launch {
   std::vector<std::unique_ptr<GroupOrder>> groups_;
 };
 
-inline auto isFinding(report::Kind kind, std::vector<uint64_t> lines) {
-  return testing::AllOf(testing::Field(&Finding::kind, kind),
-                        testing::Field(&Finding::lines, std::move(lines)));
+inline auto isFinding(report::Kind kind, const std::vector<uint64_t>& lines) {
+  return testing::AllOf(testing::Field(&Finding::kind, kind), testing::Field(&Finding::lines, lines));
 }
 
 }  // namespace wavetank::check::test

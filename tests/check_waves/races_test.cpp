@@ -194,7 +194,8 @@ TEST(Races, AgreeWithComparingEveryPairOfAccesses) {
         intervals[group]++;
       }
       const uint8_t bytes = 1U << below(5);
-      const At at{4000 + below(200), bytes, (random() & random() & 0xff) | 1U << below(8),
+      const uint64_t someLanes = random() & 0xff;
+      const At at{4000 + below(200), bytes, (someLanes & random()) | 1U << below(8),
                   (int64_t{below(5)} - 2) * bytes, isLocal};
       // Reading back one of several equal stores is excused in LDS.
       const uint32_t value = isLocal ? steps.size() : below(2);

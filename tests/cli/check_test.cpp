@@ -21,8 +21,8 @@ Outcome inScratch(const std::string& script) {
 // "out-of-bounds 2, leak 1" for a report after the script.
 std::string findingsAfter(const std::string& script, const std::string& name = "r.json") {
   std::string list;
-  for (const report::Finding& finding :
-       report::parseReport(inScratch(script + "; cat " + name).output).findings)
+  const report::Report written = report::parseReport(inScratch(script + "; cat " + name).output);
+  for (const report::Finding& finding : written.findings)
     list += (list.empty() ? "" : ", ") + finding.kind + " " + std::to_string(finding.count);
   return list;
 }
@@ -83,14 +83,14 @@ TEST(Check, NamesTakeTheRankAndProcess) {
 
 TEST(Check, CommandsThatShareAFileKeepEachOthersFindings) {
   for (const std::string name : {"r.json", "r.sarif"}) {
-    const std::string check = "wavetank check --report " + name;
-    EXPECT_EQ(findingsAfter("SLURM_PROCID=0 " + check + " emitter leak; SLURM_PROCID=1 " + check +
-                                " emitter leak overrun",
-                            name),
-              "leak 2, out-of-bounds 1");
+    const std::string define = "check='wavetank check --report " + name + "'; ";
     EXPECT_EQ(
-        findingsAfter("mkfifo a b; " + check + " sh -c 'emitter leak; echo >a; read x <b' & read x <a; " +
-                          check + " emitter overrun; echo >b; wait",
+        findingsAfter(
+            define + "SLURM_PROCID=0 $check emitter leak; SLURM_PROCID=1 $check emitter leak overrun", name),
+        "leak 2, out-of-bounds 1");
+    EXPECT_EQ(
+        findingsAfter(define + "mkfifo a b; $check sh -c 'emitter leak; echo >a; read x <b' & read x <a; "
+                               "$check emitter overrun; echo >b; wait",
                       name),
         "out-of-bounds 1, leak 1");
   }

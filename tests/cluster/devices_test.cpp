@@ -5,8 +5,8 @@ namespace {
 
 using testing::HasSubstr;
 
-Checked onTwoGpus(const std::string& scenario) {
-  return checked(kCheck + ("--devices 2 ./devices " + scenario));
+Checked onTwoGpus(const std::string& scenario, const std::string& schedule = "eager") {
+  return checked(kCheck + ("--devices 2 --schedule " + schedule) + " ./devices " + scenario);
 }
 
 std::string slotsWith(const std::string& variables) {
@@ -38,8 +38,7 @@ TEST(Devices, EachHasItsOwnMemoryAndEachThreadItsOwnDevice) {
 TEST(Devices, DataCrossesByPeerAccessACopyOrAPool) {
   for (const std::string scenario : {"peer", "copy", "pool"}) {
     for (const std::string schedule : {"eager", "late"}) {
-      const Checked run =
-          checked("WAVETANK_SCHEDULE=" + schedule + " " + kCheck + "--devices 2 ./devices " + scenario);
+      const Checked run = onTwoGpus(scenario, schedule);
       EXPECT_EQ(run.output, "14") << scenario;
       EXPECT_EQ(run.kinds(), "") << run.errors;
     }

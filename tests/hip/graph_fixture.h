@@ -55,7 +55,7 @@ Nodes listed(hipError_t (*query)(Handle, hipGraphNode_t*, size_t*), std::type_id
 }
 
 inline hipGraphNodeType typeOf(hipGraphNode_t node) {
-  hipGraphNodeType type{};
+  hipGraphNodeType type = hipGraphNodeTypeCount;
   EXPECT_OK(hipGraphNodeGetType(node, &type));
   return type;
 }

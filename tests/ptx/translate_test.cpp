@@ -45,7 +45,7 @@ TEST(Translate, RefusesArgumentsThatDoNotFit) {
               testing::ThrowsMessage<Error>(HasSubstr("40000 bytes")));
 }
 
-Translation translateStore(ir::Space space, Options options) {
+Translation translateStore(ir::Space space, const Options& options) {
   return translate(test::Sketch([&](ir::Builder& b) {
                      b.setPc(12);
                      test::storeWord(b, {.space = space}, b.op(Op::Shl, b.laneId(), b.b32(2)), b.laneId());

@@ -124,6 +124,7 @@ HIP_API hipError_t hipDeviceGetByPCIBusId(int* device, const char* text) {
     unsigned domain = 0;
     unsigned bus = 0;
     unsigned slot = 0;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the widths rule out overflow
     expect(device && text && std::sscanf(text, "%4x:%2x:%2x", &domain, &bus, &slot) == 3);
     for (int candidate = 0; candidate < deviceCount(); ++candidate) {
       const hipDeviceProp_t properties = propertiesOf(candidate);

@@ -96,6 +96,7 @@ std::unique_ptr<Graph> Graph::clone(int depth) const {
     if (node->child) twin.child = node->child->clone(depth + 1);
     twins.emplace(node.get(), &twin);
   }
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): each fills only its own lists
   for (const auto& [node, twin] : twins) {
     for (const Node* dependency : node->dependencies) twin->dependencies.push_back(twins.at(dependency));
     for (const Node* dependent : node->dependents) twin->dependents.push_back(twins.at(dependent));
