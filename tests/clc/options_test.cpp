@@ -15,8 +15,8 @@ TEST(BuildOptions, QuotesGroupPathsAndStayInMacros) {
 
 TEST(BuildOptions, AreSortedByWhatTheyAffect) {
   const clc::BuildOptions options = clc::parseBuildOptions(
-      "-I inc/ -I/abs -D A=1 -Werror -cl-std=CL1.1 -cl-fast-relaxed-math -cl-opt-disable", "/work");
-  EXPECT_THAT(options.includeFolders, ElementsAre("/work/inc", "/abs"));
+      "-I inc/ -I/abs -D A=1 -Werror -cl-std=CL1.1 -cl-fast-relaxed-math -cl-opt-disable", "/project");
+  EXPECT_THAT(options.includeFolders, ElementsAre("/project/inc", "/abs"));
   EXPECT_THAT(options.others, ElementsAre("-DA=1", "-Werror", "-cl-fast-relaxed-math"));
   EXPECT_EQ(options.standard, "CL1.1");
   EXPECT_THAT(options.code.arguments(),

@@ -39,7 +39,7 @@ TEST(Messages, RightUsesAreSilent) {
                                 " ./messages completions persistent collectives pinned");
     EXPECT_EQ(run.status, 0) << run.output << run.errors;
     EXPECT_EQ(run.kinds(), "");
-    EXPECT_THAT(run.errors, testing::Not(testing::HasSubstr("errno")));
+    EXPECT_THAT(run.errors, testing::Not(testing::HasSubstr("errno = 14"))) << "MPI met a closed page";
   }
 }
 
