@@ -58,9 +58,14 @@ VisibleDevices findVisibleDevices(uint32_t slots, bool readsCudaVariable) {
   std::iota(all.begin(), all.end(), 0);
   if (const char* list = std::getenv("ROCR_VISIBLE_DEVICES")) all = pick(list, all, slotForDriver, true);
 
-  const char* list = std::getenv("HIP_VISIBLE_DEVICES");
-  if ((list == nullptr || *list == 0) && readsCudaVariable) list = std::getenv("CUDA_VISIBLE_DEVICES");
-  VisibleDevices visible{list == nullptr || *list == 0 ? all : pick(list, all, slotForHip, false)};
+  VisibleDevices visible{all};
+  if (const char* list = std::getenv("HIP_VISIBLE_DEVICES"); list != nullptr && *list != 0) {
+    visible.slots = pick(list, all, slotForHip, false);
+  } else if (const char* other = std::getenv("CUDA_VISIBLE_DEVICES"); other != nullptr && readsCudaVariable) {
+    // One that names none of ours is meant for the machine's NVIDIA cards.
+    if (Slots picked = pick(other, all, slotForHip, false); !picked.empty())
+      visible.slots = std::move(picked);
+  }
   visible.picked = visible.slots.size();
   for (const uint32_t slot : all) {
     if (std::ranges::count(visible.slots, slot) == 0) visible.slots.push_back(slot);

@@ -16,7 +16,7 @@ struct Contexts : std::deque<Context> {
     for (uint32_t index = 0; index < core.pickedDeviceCount(); ++index) emplace_back(core.device(index));
     if (empty()) {
       printMessage(
-          "warning: ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES leaves no GPU; "
+          "warning: ROCR_VISIBLE_DEVICES or HIP_VISIBLE_DEVICES leaves no GPU; "
           "--devices sets how many there are to pick from");
     }
   }
