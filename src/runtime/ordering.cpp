@@ -156,8 +156,9 @@ void executeChecked(const Command& command, const check::WorkRef& work, Executor
       return order().finishAllocate(work, std::get<AllocateCommand>(command.action).allocation->block);
     case WorkKind::Release: {
       const Allocation& allocation = *std::get<ReleaseCommand>(command.action).allocation;
-      order().finishRelease(work, allocation.block);
-      return Runtime::get().memory().retire(allocation);
+      // In this order, a use that starts meanwhile on another queue is found by one or the other.
+      Runtime::get().memory().retire(allocation);
+      return order().finishRelease(work, allocation.block);
     }
     case WorkKind::WaitValue: return waitForValue(std::get<WaitValueCommand>(command.action), work, known);
     case WorkKind::WriteValue:
