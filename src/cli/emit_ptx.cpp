@@ -8,13 +8,12 @@
 #include <set>
 
 #include "lift/lift.h"
+#include "ptx/launch_block.h"
 #include "ptx/translate.h"
 #include "support/error.h"
 
 namespace wavetank::cli {
 namespace {
-
-constexpr uint32_t kDynamicStackBytes = 16 * 1024;
 
 // The prefix keeps a kernel's name apart from PTX's own words. Files of one program may repeat a name.
 std::string entryName(std::string name, std::set<std::string>& taken) {
@@ -29,7 +28,7 @@ ptx::Options optionsFor(const isa::Kernel& kernel) {
   ptx::Options options{.argumentBytes = kernel.kernargSize,
                        .fixedLocalBytes = kernel.descriptor.groupSegmentSize,
                        .privateBytes = kernel.descriptor.privateSegmentSize};
-  if (kernel.usesDynamicStack) options.privateBytes = std::max(options.privateBytes, kDynamicStackBytes);
+  if (kernel.usesDynamicStack) options.privateBytes = std::max(options.privateBytes, ptx::kDynamicStackBytes);
   if (kernel.maxGroupSize != 0 && kernel.maxGroupSize < options.shape.maxGroupSize)
     options.shape.maxGroupSize = std::max(std::bit_ceil(kernel.maxGroupSize), ir::kWaveSize);
   return options;

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "compiler/plan.h"
+#include "ir/loop_ends.h"
 
 namespace wavetank::compiler {
 namespace {
@@ -27,8 +28,8 @@ class RegionFinder {
     const std::vector<Value> nodes = nodesOf(loop);
     const auto isPerChunkNode = [&](Value value) { return isPerChunk(plan_[value].form); };
     const auto isSeparableNode = [&](Value value) { return isSeparable(value, loop); };
-    if (!findEnds(region) || !std::ranges::any_of(nodes, isPerChunkNode) ||
-        !std::ranges::all_of(nodes, isSeparableNode))
+    if (!ir::findOnlyEnds(f_, region.loop, region.entry, region.exit) ||
+        !std::ranges::any_of(nodes, isPerChunkNode) || !std::ranges::all_of(nodes, isSeparableNode))
       return;
     findInputsAndOutputs(region, nodes);
 
@@ -51,20 +52,6 @@ class RegionFinder {
     std::erase_if(nodes,
                   [&](Value value) { return plan_[value].form == Form::Unused || plan_[value].isRemade; });
     return nodes;
-  }
-
-  // Whether there is one way in and one way out.
-  bool findEnds(Region& region) const {
-    int ways = 0;
-    for (const BlockId block : region.loop.blocks) {
-      for (const BlockId other : f_[block].predecessors) {
-        if (!region.loop.contains(other)) region.entry = other, ways++;
-      }
-      for (const BlockId other : f_[block].successors) {
-        if (!region.loop.contains(other)) region.exit = other, ways++;
-      }
-    }
-    return ways == 2 && region.exit != ir::kNoBlock;
   }
 
   bool isSeparable(Value value, const ir::Loop& loop) const {

@@ -28,8 +28,7 @@ Bits fromOperands(const Node& node, const std::vector<Bits>& known) {
   return bitsOf(node.op, node.type, operands);
 }
 
-}  // namespace
-
+// The constant distance from an input to `value`, if there is one.
 std::optional<int64_t> offsetFrom(Input input, const ir::Function& function, Value value) {
   const Node& node = function[value];
   if (node.op == Op::Input && static_cast<Input>(node.imm) == input) return 0;
@@ -42,6 +41,8 @@ std::optional<int64_t> offsetFrom(Input input, const ir::Function& function, Val
   }
   return std::nullopt;
 }
+
+}  // namespace
 
 std::optional<int64_t> parameterOffset(const ir::Function& function, const Node& load) {
   if (load.op != Op::Load) return std::nullopt;

@@ -16,8 +16,6 @@ namespace wavetank::ptx {
 // PTX's widest access, and so the most alignment that matters.
 constexpr uint32_t kWidestAccess = 16;
 
-// The constant distance from an input to `value`, if there is one.
-std::optional<int64_t> offsetFrom(ir::Input input, const ir::Function& function, ir::Value value);
 // Where in the kernel's parameter a load starts, if that is a constant.
 std::optional<int64_t> parameterOffset(const ir::Function& function, const ir::Node& load);
 

@@ -12,6 +12,10 @@ namespace wavetank::ptx {
 // A wave is a warp, whose thread t is lanes t and t + 32.
 constexpr uint32_t kWarpSize = 32;
 
+// The least stack of a kernel whose depth is unknown. The card sets it aside for every thread that it could
+// hold, so it is less than the CPU's engines give.
+constexpr uint32_t kDynamicStackBytes = 16 * 1024;
+
 // A kernel's one parameter is this block, directly followed by its arguments, padded to
 // Translation::parameterBytes. It is launched with a CUDA block for each group, of kWarpSize threads in X for
 // each wave, and with `sharedBytesFor(localBytes)` of dynamic shared memory.

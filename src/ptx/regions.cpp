@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/loop_ends.h"
+
 namespace wavetank::ptx {
 namespace {
 
@@ -28,7 +30,7 @@ class RegionFinder {
         }
       }
     }
-    return diverges && findEnds(region);
+    return diverges && ir::findOnlyEnds(f_, region.loop, region.entry, region.exit);
   }
 
  private:
@@ -55,19 +57,6 @@ class RegionFinder {
     return !f_[value].varying && std::ranges::any_of(users_[index(value)], [&](Value user) {
       return !loop.contains(f_[user].block);
     });
-  }
-
-  bool findEnds(Region& region) const {
-    int ways = 0;
-    for (const BlockId block : region.loop.blocks) {
-      for (const BlockId other : f_[block].predecessors) {
-        if (!region.loop.contains(other)) region.entry = other, ways++;
-      }
-      for (const BlockId other : f_[block].successors) {
-        if (!region.loop.contains(other)) region.exit = other, ways++;
-      }
-    }
-    return ways == 2 && region.exit != ir::kNoBlock;
   }
 
   const ir::Function& f_;

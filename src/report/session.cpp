@@ -10,6 +10,7 @@
 
 #include "report/files.h"
 #include "report/views.h"
+#include "support/environment.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -21,11 +22,6 @@ constexpr const char* kRunFile = "run";  // an empty report that describes the r
 constexpr const char* kOutputsFile = "outputs";  // a list: the command's working directory, then the reports
 constexpr const char* kSuppressionsFile = "suppressions";
 constexpr const char* kBaselineFile = "baseline";
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 bool isGoing(const Run& run) {
   try {
@@ -84,7 +80,7 @@ void Session::fill(const Options& options) const {
 std::pair<Session, std::unique_ptr<OpenFile>> Session::create(const Options& options) {
   std::string problem;
   for (const std::string_view parent :
-       {variable("TMPDIR"), std::string_view("/tmp"), std::string_view("/dev/shm")}) {
+       {environmentValue("TMPDIR"), std::string_view("/tmp"), std::string_view("/dev/shm")}) {
     if (parent.empty()) continue;
     std::string folder = std::filesystem::absolute(parent) / "wavetank-XXXXXX";
     if (::mkdtemp(folder.data()) == nullptr) {

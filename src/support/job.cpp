@@ -8,15 +8,11 @@
 #include <climits>
 #include <cstdlib>
 
+#include "support/environment.h"
 #include "support/text.h"
 
 namespace wavetank {
 namespace {
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 std::optional<uint32_t> leadingNumber(std::string_view text) {
   uint32_t number = 0;
@@ -27,7 +23,7 @@ std::optional<uint32_t> leadingNumber(std::string_view text) {
 // Slurm's names come last: under mpirun within a Slurm job, they describe only the launcher.
 std::optional<uint32_t> firstNumberIn(std::initializer_list<const char*> names) {
   for (const char* name : names) {
-    if (const std::optional<uint32_t> number = leadingNumber(variable(name))) return number;
+    if (const std::optional<uint32_t> number = leadingNumber(environmentValue(name))) return number;
   }
   return std::nullopt;
 }
@@ -35,7 +31,7 @@ std::optional<uint32_t> firstNumberIn(std::initializer_list<const char*> names) 
 // "8(x2),4" stands for 8, 8 and 4.
 std::optional<uint32_t> slurmTasksOnNode() {
   uint32_t node = firstNumberIn({"SLURM_NODEID"}).value_or(0);
-  for (std::string_view list = variable("SLURM_STEP_TASKS_PER_NODE"); !list.empty();) {
+  for (std::string_view list = environmentValue("SLURM_STEP_TASKS_PER_NODE"); !list.empty();) {
     const std::string_view item = list.substr(0, list.find(','));
     const size_t times = item.find("(x");
     const uint32_t nodes = times == item.npos ? 1 : leadingNumber(item.substr(times + 2)).value_or(1);
@@ -76,7 +72,7 @@ std::string hostName() {
 std::string jobName() {
   std::string job;
   for (const char* name : {"SLURM_JOB_ID", "SLURM_STEP_ID", "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid"}) {
-    if (!variable(name).empty()) job.append(job.empty() ? "" : ".").append(variable(name));
+    if (!environmentValue(name).empty()) job.append(job.empty() ? "" : ".").append(environmentValue(name));
   }
   return validUtf8(job);
 }

@@ -10,6 +10,7 @@
 #include <cstdlib>
 
 #include "support/cpus.h"
+#include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -21,11 +22,6 @@ constexpr uint32_t kMaxThreads = 4096;
 constexpr uint32_t kMaxDevices = 64;
 constexpr double kMinMemory = 0x1p20;
 constexpr double kMaxMemory = 0x1p42;
-
-std::string_view environmentValue(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 bool parseSwitch(std::string_view value) {
   const std::string word = lowerCase(value);

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "cli/shell.h"
+#include "cli/messages.h"
 
 namespace wavetank::test {
 namespace {
@@ -14,22 +14,6 @@ using testing::ContainsRegex;
 using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::Not;
-
-constexpr int kAborted = -SIGABRT;
-constexpr int kErrorFinding = 66;
-
-template <class... Texts>
-auto says(const Texts&... texts) {
-  return AllOf(HasSubstr("wavetank: "), HasSubstr(texts)...);
-}
-
-// "scenarios.hip:N" for the line that carries the mark.
-std::string markedLine(const std::string& mark) {
-  std::ifstream source(SCENARIOS_SOURCE);
-  int number = 1;
-  for (std::string line; std::getline(source, line) && !line.ends_with("LINE:" + mark);) ++number;
-  return fmt::format("scenarios.hip:{}", number);
-}
 
 // `calls NAME` counts the driver's calls of that name since `forget`.
 Outcome withMock(const std::string& script) {

@@ -20,13 +20,11 @@ namespace {
 
 using ptx::LaunchBlock;
 
-// The card sets this aside for every thread that it could hold, so it is less than the CPU's engines give.
-constexpr uint32_t kDynamicStackBytes = 16 * 1024;
-
 uint32_t privateBytes(const isa::Kernel& kernel, const Device& device) {
   const uint32_t fixed = kernel.descriptor.privateSegmentSize;
   if (!kernel.usesDynamicStack) return fixed;
-  return std::min(std::max({fixed, kDynamicStackBytes, device.stackBytes()}), device.model().maxPrivateBytes);
+  return std::min(std::max({fixed, ptx::kDynamicStackBytes, device.stackBytes()}),
+                  device.model().maxPrivateBytes);
 }
 
 Variants::Need needOf(const LaunchCommand& command, const Device& device) {
