@@ -46,7 +46,6 @@ CLI::App* addRun(CLI::App& app, const std::string& name, std::string_view purpos
     CLI::Option* option = spec.valueName.empty() ? command->add_flag(spec.flag(), help)
                                                  : command->add_option(spec.flag(), CLI::callback_t(), help);
     option->type_name(std::string(spec.valueName))->take_all();
-    if (spec.parse == nullptr) option->group("");
   }
   return command;
 }

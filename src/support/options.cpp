@@ -166,8 +166,8 @@ void parsePath(Options& options, std::string_view value) {
   if (error) throw Error("expected a path");
 }
 
-void parseReport(Options& options, std::string_view value) {
-  checkReportName(value);
+// The absolute form of a name in which %r and %p are yet to be replaced.
+std::filesystem::path parseOutputName(std::string_view value) {
   for (size_t at = value.find('%'); at != value.npos; at = value.find('%', at + 2)) {
     if (value.find_first_of("rp%", at + 1) != at + 1) throw Error("expected %r, %p or %% after a '%'");
   }
@@ -175,8 +175,24 @@ void parseReport(Options& options, std::string_view value) {
   if (!value.starts_with('/')) {
     for (const char c : std::filesystem::current_path().string()) folder.append(c == '%' ? 2 : 1, c);
   }
-  options.reports.push_back(std::filesystem::path(folder) / value);
+  return std::filesystem::path(folder) / value;
 }
+
+void parseReport(Options& options, std::string_view value) {
+  checkReportName(value);
+  options.reports.push_back(parseOutputName(value));
+}
+
+void parseTimeline(Options& options, std::string_view value) { options.timeline = parseOutputName(value); }
+
+void parseAdvise(Options& options, std::string_view value) { options.advise = parseSwitch(value); }
+
+void parseLayer(Options& options, std::string_view value) {
+  if (value != "hip" && value != "hsa") throw Error("expected hip or hsa");
+  options.layer = value == "hsa" ? Layer::Hsa : Layer::Hip;
+}
+
+void parseCacheSize(Options& options, std::string_view value) { options.cacheSize = parseSize(value); }
 
 void parseJournal(Options& options, std::string_view value) { options.journal = value; }
 
@@ -201,6 +217,7 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
     {"stats", "", "Print each kernel's launches, engine and time at exit", parseStats},
     {"cache-dir", "DIR", "Where compiled kernels are kept (default: $XDG_CACHE_HOME/wavetank)",
      parseCacheDir},
+    {"cache-size", "SIZE", "The most that this cache may hold (default: 2GiB)", parseCacheSize},
     {"compiler", "PATH", "The clang that builds OpenCL kernels (default: see `wavetank doctor`)",
      parseCompiler},
     {"compiler-timeout", "SECONDS", "When that compiler counts as hung (default: 120)", parseCompilerTimeout},
@@ -209,9 +226,11 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
      "When queued work runs: at once (the default), as late as is legal, or shuffled", parseSchedule},
     {"seed", "N", "Picks the shuffle of --schedule random (default: 0)", parseSeed},
     {"pedantic", "", "Also report what works only by a vendor's grace", parsePedantic},
+    {"advise", "", "Also report the host's waits that ordered nothing", parseAdvise},
     {"checks", "LIST", "Kinds of finding to keep, or to drop with '-': --checks -leak", parseChecks},
-    {"report", "FILE", "Write a .json or .sarif report; %r is the rank and %p the process id (repeatable)",
-     parseReport, true},
+    {"report", "FILE",
+     "Write a .json, .sarif or .html report; %r is the rank and %p the process id (repeatable)", parseReport,
+     true},
     {"suppress", "FILE", "Ignore findings that match its lines of kind:pattern (repeatable)",
      parsePath<&Options::suppressions>, true},
     {"baseline", "REPORT", "Ignore findings that an earlier report holds (repeatable)",
@@ -222,10 +241,10 @@ constexpr auto kSpecs = std::to_array<OptionSpec>({
     {"fail-on", "error|warning", "What fails the run (default: error)", parseFailOn},
     {"halt", "", "Stop at the first finding that fails the run; under a debugger, trap", parseHalt},
     {"error-exitcode", "N", "The status of a run that findings fail (default: 66)", parseErrorExitCode},
-
-    {"advise", "", "advice on needless synchronisation"},
-    {"timeline", "FILE", "recording a timeline"},
-    {"layer", "hip|hsa", "running beneath AMD's HIP library"},
+    {"timeline", "FILE", "Write Trace Event JSON for Perfetto; %r is the rank and %p the process id",
+     parseTimeline},
+    {"layer", "hip|hsa", "hsa keeps AMD's own HIP library, and replaces only the HSA runtime beneath it",
+     parseLayer},
 });
 
 // AMD's own variable, so it has no flag.
@@ -255,7 +274,6 @@ std::string OptionSpec::variable() const {
 }
 
 void OptionSpec::apply(Options& options, std::string_view value, std::string_view origin) const {
-  if (parse == nullptr) throw Error(fmt::format("{}: {} is not available yet", origin, help));
   try {
     parse(options, value);
   } catch (const Error& error) {
@@ -293,9 +311,8 @@ std::vector<std::string> splitList(std::string_view list) {
 
 void checkReportName(const std::filesystem::path& name) {
   const std::string text = lowerCase(name.native());
-  if (text.ends_with(".html")) throw Error("HTML reports are not available yet; use .json or .sarif");
-  if (!text.ends_with(".json") && !text.ends_with(".sarif"))
-    throw Error("expected a name that ends in .json or .sarif");
+  if (!text.ends_with(".json") && !text.ends_with(".sarif") && !text.ends_with(".html"))
+    throw Error("expected a name that ends in .json, .sarif or .html");
 }
 
 Options Options::fromEnvironment() {

@@ -17,6 +17,9 @@ enum class EngineChoice : uint8_t { Auto, Interp, Cpu, Nvidia };
 // When queued work runs: at once, as late as is legal, or shuffled repeatably.
 enum class Schedule : uint8_t { Eager, Late, Random };
 
+// Which of AMD's libraries wavetank stands in for: all of them, or only HSA beneath the real HIP.
+enum class Layer : uint8_t { Hip, Hsa };
+
 struct Options {
   EngineChoice engine = EngineChoice::Auto;
   uint32_t threads = 1;
@@ -25,9 +28,12 @@ struct Options {
   std::optional<uint64_t> memory;  // in bytes; unset for the GPU's own size
   bool stats = false;
   std::filesystem::path cacheDir;  // absolute; empty if the user has no home to keep a cache in
-  bool xnack = false;              // HSA_XNACK
+  uint64_t cacheSize = uint64_t{2} << 30;
+  bool xnack = false;  // HSA_XNACK
   Schedule schedule = Schedule::Eager;
   uint64_t seed = 0;
+  Layer layer = Layer::Hip;
+  std::filesystem::path timeline;  // as the name of a report; empty for none
 
   std::filesystem::path compiler;  // absolute; empty for the default
   uint32_t compilerSeconds = 120;
@@ -35,6 +41,7 @@ struct Options {
 
   bool check = false;  // WAVETANK_CHECK, which `wavetank check` sets
   bool pedantic = false;
+  bool advise = false;
   std::string checks;  // as typed; src/report knows the kinds
   bool failOnWarning = false;
   bool halt = false;
@@ -55,14 +62,14 @@ struct OptionSpec {
   std::string_view name;       // "cache-dir"
   std::string_view valueName;  // "DIR"; empty for a switch, whose variable is 0 or 1
   std::string_view help;
-  // Throws Error with what was expected. Null if the name is reserved for a feature that wavetank lacks.
+  // Throws Error with what was expected.
   void (*parse)(Options& options, std::string_view value) = nullptr;
   bool repeatable = false;  // its variable is a list
 
   std::string flag() const;      // "--cache-dir"
   std::string variable() const;  // "WAVETANK_CACHE_DIR"
 
-  // Throws Error for a bad value or a reserved name. `origin` is the flag or variable, for the message.
+  // Throws Error for a bad value. `origin` is the flag or variable, for the message.
   void apply(Options& options, std::string_view value, std::string_view origin) const;
 };
 

@@ -27,12 +27,6 @@ TEST(Command, MisuseIs125) {
   EXPECT_THAT(shell("WAVETANK_MEMORY=lots wavetank run true"), refuses(125, "WAVETANK_MEMORY"));
 }
 
-TEST(Command, MissingFeaturesSaySo) {
-  for (const std::string arguments : {"check --advise true", "report --output a.html a.json"}) {
-    EXPECT_THAT(shell("wavetank " + arguments), refuses(125, "not available yet")) << arguments;
-  }
-}
-
 TEST(Run, PassesArgumentsAndStreamsUntouched) {
   EXPECT_THAT(shell("wavetank run printf '<%s>' --engine -- '' '[a,b]' run -h"),
               prints("<--engine><--><><[a,b]><run><-h>"));

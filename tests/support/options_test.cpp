@@ -84,9 +84,10 @@ TEST(Options, BadValuesSayWhatWasExpected) {
   }
 }
 
-TEST(Options, MissingFeaturesAreRefusedByName) {
-  expectRefused("WAVETANK_LAYER", "hsa", "not available yet");
-  expectRefused("WAVETANK_REPORT", "a.html", "not available yet");
+TEST(Options, NamesOfLayersAndOutputsAreChecked) {
+  expectRefused("WAVETANK_LAYER", "kfd", "hip or hsa");
+  expectRefused("WAVETANK_REPORT", "a.txt", ".json, .sarif or .html");
+  expectRefused("WAVETANK_TIMELINE", "a%q.json", "%r, %p or %%");
 }
 
 }  // namespace
