@@ -15,6 +15,7 @@
 #include "report/files.h"
 #include "report/policy.h"
 #include "report/session.h"
+#include "report/timeline_file.h"
 #include "support/error.h"
 #include "support/mapped_file.h"
 #include "support/options.h"
@@ -88,6 +89,8 @@ void checkReporting(const Options& options) {
   }
   for (const std::filesystem::path& pattern : options.reports) {
     const std::filesystem::path name = report::reportName(pattern, rankOfProcess().value_or(0), 0);
+    if (pattern.lexically_normal() == options.timeline.lexically_normal())
+      throw Error(fmt::format("--report and --timeline both name {}", printable(name.native())));
     for (const std::filesystem::path& baseline : options.baselines) {
       if (equivalent(name, baseline, ignored))
         throw Error(fmt::format("--report would overwrite the baseline {}; give it another name",
@@ -100,6 +103,7 @@ void checkReporting(const Options& options) {
 // beneath this one must not write them too.
 void exportPaths(const Options& options) {
   ::unsetenv("WAVETANK_REPORT");
+  if (!options.timeline.empty()) ::setenv("WAVETANK_TIMELINE", options.timeline.c_str(), 1);
   for (const auto& [name, paths] : {std::pair("WAVETANK_SUPPRESS", &options.suppressions),
                                     std::pair("WAVETANK_BASELINE", &options.baselines),
                                     std::pair("WAVETANK_SOURCE_ROOT", &options.sourceRoots)}) {
@@ -148,7 +152,11 @@ int run(std::span<char*> command, bool check) {
   // Beneath another command, `run` joins that one's session.
   const bool needsSession = (options.check && !report::Session::find(options)) || !options.reports.empty() ||
                             !options.suppressions.empty() || !options.baselines.empty();
-  return check || needsSession ? supervise(options, [&] { return execute(command); }) : execute(command);
+  const auto start = [&] {
+    if (!options.timeline.empty()) report::TimelineFile::beginRun(options.timeline);
+    return execute(command);
+  };
+  return check || needsSession ? supervise(options, start) : start();
 }
 
 }  // namespace wavetank::cli

@@ -1,11 +1,10 @@
 #include "report/files.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
+#include "report/locked_file.h"
 #include "report/views.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -13,35 +12,6 @@
 
 namespace wavetank::report {
 namespace {
-
-// The file that the name leads to, so that a link is written through and not replaced.
-std::filesystem::path prepare(const std::filesystem::path& path) {
-  std::error_code error;
-  std::filesystem::path target = weakly_canonical(absolute(path), error);
-  if (!error) create_directories(target.parent_path(), error);
-  std::error_code ignored;
-  if (error || (exists(target, ignored) && !is_regular_file(target, ignored))) {
-    throw Error(fmt::format("cannot write {}: {}", printable(path.native()),
-                            error ? error.message() : "it is not a regular file"));
-  }
-  return target;
-}
-
-bool isStillAt(const OpenFile& file, const std::filesystem::path& path) {
-  struct stat opened{};
-  struct stat named{};
-  return ::fstat(file.descriptor(), &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
-         opened.st_ino == named.st_ino;
-}
-
-bool belongTogether(const std::vector<Run>& earlier, const Run& own,
-                    const std::function<bool(const Run&)>& isGoing) {
-  const auto isOtherRank = [&](const Run& run) {
-    return run.job == own.job && run.rank && own.rank && run.rank != own.rank;
-  };
-  return std::ranges::any_of(earlier, [&](const Run& run) { return run.id == own.id || isGoing(run); }) ||
-         (!earlier.empty() && std::ranges::all_of(earlier, isOtherRank));
-}
 
 void creditToOnlyRun(Report& report) {
   if (report.runs.size() != 1) return;
@@ -75,6 +45,15 @@ Report othersPart(const std::filesystem::path& path, const Run& own,
 
 }  // namespace
 
+bool belongTogether(const std::vector<Run>& earlier, const Run& own,
+                    const std::function<bool(const Run&)>& isGoing) {
+  const auto isOtherRank = [&](const Run& run) {
+    return run.job == own.job && run.rank && own.rank && run.rank != own.rank;
+  };
+  return std::ranges::any_of(earlier, [&](const Run& run) { return run.id == own.id || isGoing(run); }) ||
+         (!earlier.empty() && std::ranges::all_of(earlier, isOtherRank));
+}
+
 Report readReport(const std::filesystem::path& path) {
   const std::string text = readFile(path, kMaxReportBytes);
   try {
@@ -87,19 +66,13 @@ Report readReport(const std::filesystem::path& path) {
 void writeReport(const std::filesystem::path& path, const Report& report, const std::string& folder) {
   const std::string name = lowerCase(path.native());
   const bool isSarif = name.ends_with(".sarif") || name.ends_with(".sarif.json");
-  replaceFile(prepare(path), isSarif ? toSarif(report, folder) : toJson(report));
+  replaceFile(prepareOutput(path), isSarif ? toSarif(report, folder) : toJson(report));
 }
 
 void updateReport(const std::filesystem::path& path, Report own, const std::string& folder,
                   const std::function<bool(const Run&)>& isGoing) {
-  const std::filesystem::path target = prepare(path);
-  std::optional<OpenFile> file;
-  // The writer before us replaces the very file whose lock we wait for.
-  do {
-    file.emplace(target, O_RDWR | O_CREAT);
-    file->lock();
-  } while (!isStillAt(*file, target));
-
+  const std::filesystem::path target = prepareOutput(path);
+  const LockedFile file(target);
   Report others = othersPart(target, own.runs.at(0), isGoing);
   if (!others.runs.empty()) {
     creditToOnlyRun(own);

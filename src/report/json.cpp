@@ -251,6 +251,10 @@ Json jsonOf(const Report& report) {
 
 std::string dump(const Json& json) { return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
+std::string jsonString(std::string_view text) {
+  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string toJson(const Report& report) { return dump(jsonOf(report)); }
 
 Report parseReport(std::string_view text) {

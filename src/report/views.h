@@ -22,6 +22,9 @@ std::string noteText(std::string_view note, const TextStyle& style);
 std::string repeatText(const Finding& finding, const TextStyle& style);
 std::string summaryText(const Report& report, const TextStyle& style, const Ranks& ranks = {});
 
+// With its quotes.
+std::string jsonString(std::string_view text);
+
 std::string toJson(const Report& report);
 // Paths within `folder` are written relative to it.
 std::string toSarif(const Report& report, const std::string& folder);

@@ -5,6 +5,7 @@ wavetank_layer(runtime
           shutdown.cpp stats.cpp transfer.cpp workers.cpp
           host_wait.cpp ordering.cpp printf_buffer.cpp progress.cpp scheduler.cpp
           cpu_backend.cpp launch_abi.cpp pages.cpp sharing.cpp storage.cpp visible_devices.cpp
+          timeline.cpp timeline_labels.cpp
           card/bounds.cpp card/card.cpp card/card_backend.cpp card/card_fault.cpp card/card_pages.cpp
           card/card_storage.cpp card/card_stream.cpp card/card_transfer.cpp card/flights.cpp card/host_poller.cpp
           card/kernel_cache.cpp card/launcher.cpp card/translation_file.cpp card/variant.cpp

@@ -13,6 +13,7 @@
 #include "runtime/ordering.h"
 #include "runtime/runtime.h"
 #include "runtime/scheduler.h"
+#include "runtime/timeline.h"
 #include "support/error.h"
 
 namespace wavetank::runtime {
@@ -31,6 +32,7 @@ void Point::wait() const {
 }
 
 void waitForAll(std::span<const Point> points) {
+  const TimelineSlice slice(points);
   if (Scheduler* scheduler = Scheduler::get()) scheduler->demand(points);
   for (const Point& point : points) point.wait();
 }
@@ -43,11 +45,13 @@ Queue::Queue(Device& device)
     : device_(device),
       scheduler_(Scheduler::get()),
       executor_(Runtime::get().backend().makeExecutor(device)),
-      pipeline_(scheduler_ || isChecked() ? nullptr : executor_->pipeline()) {
+      timeline_(makeTimelineTrack(device.index())),
+      pipeline_(scheduler_ || isChecked() || timeline_ ? nullptr : executor_->pipeline()) {
   if (isChecked()) track_ = order().makeTrack({.device = device.index()});
 }
 
 void Queue::describeAs(check::QueueInfo info) {
+  if (timeline_) nameTrack(*timeline_, info.name);
   if (track_) track_->queue = std::move(info);
 }
 
@@ -68,6 +72,7 @@ Point Queue::submit(Command command) {
   std::unique_lock lock(mutex_);
   Entry entry{++submitted_, std::move(command)};
   if (track_) record(entry);
+  if (timeline_) noteSubmission(*timeline_, entry.command, entry.number);
   Point point = pointOf(entry);
   if (hadTurn(entry.number - 1) && isInstant(entry.command)) {
     lock.unlock();
@@ -82,6 +87,7 @@ Queue::Entry Queue::takePlace(Command command) {
   const std::lock_guard lock(mutex_);
   Entry entry{++submitted_, std::move(command)};
   if (track_) record(entry);
+  if (timeline_) noteSubmission(*timeline_, entry.command, entry.number);
   return entry;
 }
 
@@ -225,6 +231,7 @@ void Queue::runInTurn(const Entry& entry) {
     pipeline_->wait(entry.number - 1);
     for (const Point& point : command.after) point.wait();
   }
+  const TimelineSlice slice(timeline_.get(), command, entry.number);
   using Clock = std::chrono::steady_clock;
   if (command.timing && command.timing->start.load() == Clock::time_point{})
     command.timing->start = Clock::now();

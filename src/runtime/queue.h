@@ -19,6 +19,7 @@ namespace wavetank::runtime {
 
 class Device;
 class Scheduler;
+struct TimelineTrack;
 
 // Safe to use from many threads. A queue has a thread only while it has work, and lives until that is done.
 //
@@ -70,6 +71,7 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   bool isRunningHere() const { return runningHere() == this; }
   static Queue* runningHere();
 
+  TimelineTrack* timelineTrack() const { return timeline_.get(); }
   Progress& progress() { return progress_; }
   // Whether its next command is getting on, or could start. Only under `check`.
   bool canAct();
@@ -91,8 +93,9 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   Device& device_;
   Scheduler* const scheduler_;
   const std::unique_ptr<Executor> executor_;
-  Pipeline* const pipeline_;  // null under `check` and under a schedule
-  check::TrackRef track_;     // null under `run`
+  const std::shared_ptr<TimelineTrack> timeline_;  // null without --timeline
+  Pipeline* const pipeline_;                       // null under `check`, a schedule or a timeline
+  check::TrackRef track_;                          // null under `run`
   Progress progress_{*this};
   alignas(64) LastCpu submitterCpu_;
   LastCpu workerCpu_;

@@ -8,6 +8,7 @@
 #include "api/hip/abi.h"
 #include "api/hip/rules.h"
 #include "runtime/call_checks.h"
+#include "runtime/timeline.h"
 
 // Each entry point also needs a row in exports.def.
 #define HIP_API extern "C" [[gnu::visibility("default")]]
@@ -65,6 +66,7 @@ template <class Body>
 hipError_t call(const Body& body, const char* name = __builtin_FUNCTION()) {
   ThreadState& thread = thisThread;
   thread.call = name;
+  const runtime::TimelineSlice slice(name);
   hipError_t status = hipSuccess;
   try {
     if constexpr (std::is_void_v<std::invoke_result_t<Body>>) {

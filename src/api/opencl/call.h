@@ -7,6 +7,7 @@
 
 #include "api/opencl/cl.h"
 #include "runtime/call_checks.h"
+#include "runtime/timeline.h"
 
 namespace wavetank::opencl {
 
@@ -48,6 +49,7 @@ template <class Body>
 cl_int call(const Body& body, const char* name = __builtin_FUNCTION()) {
   static_assert(std::is_void_v<std::invoke_result_t<Body>>);
   const CallScope scope(name);
+  const runtime::TimelineSlice slice(name);
   try {
     body();
     return CL_SUCCESS;
