@@ -93,12 +93,16 @@ int doctor() {
   const fs::path folder = libraryFolder();
   const Finding redirector = findFile(folder / kRedirectorFile, R_OK);
   const Finding core = findLibrary(folder / kCoreLibraryFile);
-  const Finding hip = findLibrary(folder / kHipLibraryFile);
   const Finding openCl = findLibrary(folder / kOpenClLibraryFile);
 
   fmt::print("wavetank {}, for {}\n", WAVETANK_VERSION, fmt::join(lift::supportedGpus(), ", "));
   print("core", core);
-  print("HIP 5", hip);
+  bool hasHip = true;
+  for (unsigned abi = kFirstHipAbi; abi <= kLastHipAbi; ++abi) {
+    const Finding hip = findLibrary(folder / fmt::format("{}{}", kHipLibraryStem, abi));
+    print(fmt::format("HIP {}", abi), hip);
+    hasHip &= hip.found;
+  }
   print("OpenCL 1.2", openCl);
   print("redirector", redirector);
   print("interp engine",
@@ -110,7 +114,7 @@ int doctor() {
   print("hipcc", findTool("hipcc", "build programs"));
   print("clang", findClang(options));
   print("C-Vise", findTool("cvise", "shrink compiler crashes"));
-  return redirector.found && core.found && hip.found && openCl.found ? 0 : 1;
+  return redirector.found && core.found && hasHip && openCl.found ? 0 : 1;
 }
 
 }  // namespace wavetank::cli

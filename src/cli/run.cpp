@@ -38,7 +38,7 @@ void checkGpu(const std::string& gpu) {
 
 void installRedirector() {
   const std::filesystem::path folder = libraryFolder();
-  for (const std::string_view file : {kRedirectorFile, kHipLibraryFile}) {
+  for (const std::string_view file : {kRedirectorFile, kCoreLibraryFile}) {
     if (::access((folder / file).c_str(), R_OK) != 0) {
       throw Error(fmt::format("{} is missing; see `wavetank doctor`", (folder / file).string()));
     }

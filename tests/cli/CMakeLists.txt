@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-foreach(abi 5 6 7)
+foreach(abi 5 6 7 8)
   add_library(decoy-${abi} SHARED decoy.cpp)
   set_target_properties(decoy-${abi} PROPERTIES OUTPUT_NAME amdhip64 SOVERSION ${abi} LIBRARY_OUTPUT_DIRECTORY decoy-${abi})
   target_link_options(decoy-${abi} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/decoy.map")
@@ -26,6 +26,9 @@ endforeach()
 probe(linked-installed SOURCE linked_probe.cpp LINK ${AMD_HIP_LIBRARY})
 probe(linked-6 SOURCE linked_probe.cpp LINK decoy-6)
 probe(linked-7 SOURCE linked_probe.cpp LINK decoy-7)
+probe(linked-8 SOURCE linked_probe.cpp LINK decoy-8)
+probe(dlopen-origin-7 SOURCE dlopen_probe.cpp LINK ${runpath})
+set_target_properties(dlopen-origin-7 PROPERTIES BUILD_RPATH "${CMAKE_CURRENT_BINARY_DIR}/decoy-7")
 probe(small-stack SOURCE small_stack.cpp LINK Threads::Threads)
 
 add_library(large-tls SHARED large_tls.cpp)

@@ -87,12 +87,34 @@ TEST(Search, LeavesRoomForThreadLocalStorageAndForStacks) {
   EXPECT_THAT(shell("wavetank run ./small-stack"), prints(""));
 }
 
+// The ABIs of wavetank's HIP libraries that the command loads.
+std::string abisLoadedBy(const std::string& command) {
+  return shell("wavetank run env LD_DEBUG=files " + command +
+               R"( 2>&1 | sed -n 's/.*calling init: .*wavetank.libamdhip64.so.//p')")
+      .output;
+}
+
+TEST(Search, GivesEachProgramItsOwnAbi) {
+  EXPECT_EQ(abisLoadedBy("./linked-rpath"), "5\n");
+  EXPECT_EQ(abisLoadedBy("./linked-6"), "6\n");
+  EXPECT_EQ(abisLoadedBy("./linked-7"), "7\n");
+  expectRedirected("./linked-6");
+  expectRedirected("./linked-7");
+}
+
+TEST(Search, ANameWithoutAVersionMeansWhatItWouldHaveFound) {
+  EXPECT_EQ(abisLoadedBy("./dlopen-rpath decoy-6/libamdhip64.so"), "6\n");
+  EXPECT_EQ(abisLoadedBy("./dlopen-origin-7 libamdhip64.so"), "7\n");
+  EXPECT_EQ(abisLoadedBy("LD_LIBRARY_PATH=decoy-6 ./dlopen-origin-7 libamdhip64.so"), "6\n");
+  EXPECT_EQ(abisLoadedBy("LD_LIBRARY_PATH=decoy-6 ./dlopen-rpath libamdhip64.so"), "5\n");
+  EXPECT_EQ(abisLoadedBy("./dlopen-rpath libamdhip64.so.7 libamdhip64.so"), "7\n");
+}
+
 TEST(Search, RefusesNewerHipByName) {
-  EXPECT_THAT(shell("wavetank run ./linked-6"),
-              refuses(125, "libamdhip64.so.6 (HIP 6), which is not supported yet"));
-  EXPECT_THAT(shell("wavetank run sh -c ./linked-7"), refuses(125, "libamdhip64.so.7"));
-  EXPECT_THAT(shell("wavetank run ./dlopen-rpath decoy-6/libamdhip64.so.6 libamdhip64.so.5"),
-              FieldsAre(0, "0\n1\n", HasSubstr("not supported yet")));
+  EXPECT_THAT(shell("wavetank run sh -c ./linked-8"),
+              refuses(125, "libamdhip64.so.8 (HIP 8), which is not supported"));
+  EXPECT_THAT(shell("wavetank run ./dlopen-rpath decoy-8/libamdhip64.so.8 libamdhip64.so.5"),
+              FieldsAre(0, "0\n1\n", HasSubstr("not supported")));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ foreach(list tests files)
 endforeach()
 
 add_custom_target(packed)
-add_dependencies(packed wavetank_cli wavetank_hip5)
+add_dependencies(packed wavetank_cli wavetank_hip5 wavetank_hip6 wavetank_hip7)
 foreach(file IN LISTS files)
   cmake_path(GET file FILENAME name)
   if(file MATCHES "^\\$<TARGET_FILE:(.*)>$")

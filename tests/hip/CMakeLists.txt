@@ -1,8 +1,11 @@
-find_file(AMD_HIP_HEADER hip/hip_runtime_api.h REQUIRED)
+find_path(AMD_HIP_HEADERS hip/hip_runtime_api.h REQUIRED)
+set(WAVETANK_HIP6_ROOT "" CACHE PATH "Where AMD's HIP 6.4 is unpacked, with include and lib below it")
+set(WAVETANK_HIP7_ROOT "" CACHE PATH "The same for HIP 7.2")
 wavetank_unit_test(hip_abi_test SOURCES abi_test.cpp USES wavetank_support)
 target_compile_definitions(hip_abi_test PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
   SOURCES="${PROJECT_SOURCE_DIR}/src" CXX_COMPILER="${CMAKE_CXX_COMPILER}"
-  AMD_HIP_HEADER="${AMD_HIP_HEADER}" AMD_HIP_LIBRARY="${AMD_HIP_LIBRARY}")
+  AMD_HIP_HEADERS="${AMD_HIP_HEADERS}" AMD_HIP_LIBRARY="${AMD_HIP_LIBRARY}"
+  HIP6_ROOT="${WAVETANK_HIP6_ROOT}" HIP7_ROOT="${WAVETANK_HIP7_ROOT}")
 
 # Calls to the API, from an ordinary C++ program.
 set(v5 -mcode-object-version=5)

@@ -17,16 +17,6 @@ struct Failure : std::exception {
   bool isExplained;
 };
 
-const char* nameOf(hipError_t status) {
-  switch (status) {
-#define STATUS(name, value) \
-  case name: return #name;
-#include "api/hip/errors.def"
-#undef STATUS
-  }
-  return "an unknown error";
-}
-
 // Codes that tell of the device's state, and that correct programs provoke.
 bool blamesArguments(hipError_t status) {
   constexpr std::array kBlameless{hipErrorNotReady,
@@ -73,6 +63,16 @@ void printFailure(std::string_view why) {
 }
 
 }  // namespace
+
+const char* nameOf(hipError_t status) {
+  switch (status) {
+#define STATUS(name, value, description) \
+  case name: return #name;
+#include "api/hip/errors.def"
+#undef STATUS
+  }
+  return nullptr;
+}
 
 void fail(hipError_t status) { throw Failure(status, false); }
 

@@ -18,7 +18,8 @@ namespace wavetank::hip {
 
 // It has no destructor, so it is still there for calls from static destructors.
 struct ThreadState {
-  hipError_t lastError = hipSuccess;
+  hipError_t lastError = hipSuccess;   // for hipGetLastError
+  hipError_t lastResult = hipSuccess;  // of the last call, whatever the ABI
   uint32_t device = 0;
   const char* call = "";  // the entry point that is running
 };
@@ -39,6 +40,9 @@ inline constinit thread_local ThreadState thisThread;
 // For a null pointer to GPU memory.
 [[noreturn]] void rejectNull();
 
+// Null if there is no such error.
+const char* nameOf(hipError_t status);
+
 // For findings about the running call.
 inline runtime::CallChecks checks() { return runtime::CallChecks(thisThread.call); }
 
@@ -55,6 +59,12 @@ template <class T>
 T& required(T* pointer) {
   expect(pointer != nullptr);
   return *pointer;
+}
+
+inline hipError_t remember(ThreadState& thread, hipError_t status) {
+  if (kRules.successClearsError || (status != hipSuccess && status != hipErrorNotReady))
+    thread.lastError = status;
+  return thread.lastResult = status;
 }
 
 // These two make the invalid-call finding, if one is due.
@@ -78,8 +88,7 @@ hipError_t call(const Body& body, const char* name = __builtin_FUNCTION()) {
   } catch (const std::exception& error) {
     status = statusOf(error);
   }
-  if (status != hipSuccess || kRules.successClearsError) thread.lastError = status;
-  return status;
+  return remember(thread, status);
 }
 
 // For a call with which programs ask whether a pointer is known. A code that the body returns is no finding.
@@ -87,7 +96,7 @@ template <class Body>
 hipError_t probe(const Body& body, const char* name = __builtin_FUNCTION()) {
   hipError_t answer = hipSuccess;
   const hipError_t status = call([&] { answer = body(); }, name);
-  return answer == hipSuccess ? status : thisThread.lastError = answer;
+  return answer == hipSuccess ? status : remember(thisThread, answer);
 }
 
 }  // namespace wavetank::hip

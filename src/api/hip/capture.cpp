@@ -126,7 +126,7 @@ bool isJoined(const Capture& capture) {
 }
 
 void begin(hipStream_t handle, hipStreamCaptureMode mode) {
-  if (!handle) reject(hipErrorStreamCaptureUnsupported, "the null stream cannot be captured");
+  if (isNullStream(handle)) reject(hipErrorStreamCaptureUnsupported, "the null stream cannot be captured");
   const StreamRef stream = streamFor(handle);
   expect(mode >= hipStreamCaptureModeGlobal && mode <= hipStreamCaptureModeRelaxed);
   if (captureOf(*stream)) reject(hipErrorIllegalState, "the stream is being captured already");
@@ -208,7 +208,7 @@ void expectUnsafeCallAllowed() {
 }
 
 void expectMayBlock(hipStream_t stream) {
-  if (captureCount == 0 || (stream && stream != perThread())) return;
+  if (captureCount == 0 || (!isNullStream(stream) && stream != perThread())) return;
   const GraphLock lock;
   if (captureOf(*streamFor(stream)) ||
       findCapture([](const Capture& capture) { return capture.mode == hipStreamCaptureModeGlobal; }))

@@ -4,6 +4,7 @@
 #include "api/hip/call.h"
 #include "api/hip/capture.h"
 #include "api/hip/context.h"
+#include "api/hip/older.h"
 #include "api/hip/region.h"
 #include "api/hip/registry.h"
 #include "runtime/align.h"
@@ -18,7 +19,7 @@ using Wait = Stream::Wait;
 void expectHostCopy(const runtime::CopyCommand& copy, hipMemcpyKind kind) {
   if (kind == hipMemcpyDeviceToHost)
     failStray({copy.from.start, copy.from, copy.extent, runtime::Access::Read});
-  if (kind == hipMemcpyHostToDevice || kind == hipMemcpyDeviceToDevice)
+  if (kind == hipMemcpyHostToDevice || kind == hipMemcpyDeviceToDevice || kind == hipMemcpyDeviceToDeviceNoCU)
     failStray({copy.to.start, copy.to, copy.extent, runtime::Access::Write});
   expect(kind == hipMemcpyHostToHost || kind == hipMemcpyDefault);
 }
@@ -55,13 +56,13 @@ const void* pointerOfType(hipMemoryType type, const void* host, hipDeviceptr_t d
     case hipMemoryTypeDevice:
     case hipMemoryTypeUnified: return device;
     case hipMemoryTypeArray: failUnsupported("arrays");
+    default: fail(hipErrorInvalidValue);
   }
-  fail(hipErrorInvalidValue);
 }
 
 void copyDriver2D(const hip_Memcpy2D& copy, hipStream_t stream, Wait wait) {
-  const void* to = pointerOfType(copy.dstMemoryType, copy.dstHost, copy.dstDevice);
-  const void* from = pointerOfType(copy.srcMemoryType, copy.srcHost, copy.srcDevice);
+  const void* to = pointerOfType(fromProgram(copy.dstMemoryType), copy.dstHost, copy.dstDevice);
+  const void* from = pointerOfType(fromProgram(copy.srcMemoryType), copy.srcHost, copy.srcDevice);
   copyBox({to, copy.dstPitch, 0, {copy.dstXInBytes, copy.dstY, 0}},
           {from, copy.srcPitch, 0, {copy.srcXInBytes, copy.srcY, 0}}, {copy.WidthInBytes, copy.Height},
           hipMemcpyDefault, stream, wait);
@@ -148,11 +149,11 @@ HIP_API hipError_t hipMemcpyWithStream(void* to, const void* from, size_t bytes,
   return call([&] { copy1D(to, from, bytes, kind, stream, Wait::Yes); });
 }
 
-HIP_API hipError_t hipMemcpyHtoD(hipDeviceptr_t to, void* from, size_t bytes) {
+HIP_API hipError_t hipMemcpyHtoD(hipDeviceptr_t to, const void* from, size_t bytes) {
   return call([&] { copy1D(to, from, bytes, hipMemcpyHostToDevice, nullptr, Wait::Yes); });
 }
 
-HIP_API hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, void* from, size_t bytes, hipStream_t stream) {
+HIP_API hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, const void* from, size_t bytes, hipStream_t stream) {
   return call([&] { copy1D(to, from, bytes, hipMemcpyHostToDevice, stream, Wait::No); });
 }
 
@@ -274,11 +275,11 @@ HIP_API hipError_t hipDrvMemcpy2DUnaligned(const hip_Memcpy2D* copy) {
 }
 
 HIP_API hipError_t hipDrvMemcpy3D(const HIP_MEMCPY3D* copy) {
-  return call([&] { copyDriver3D(required(copy), nullptr, Wait::Yes); });
+  return call([&] { copyDriver3D(fromProgram(copy), nullptr, Wait::Yes); });
 }
 
 HIP_API hipError_t hipDrvMemcpy3DAsync(const HIP_MEMCPY3D* copy, hipStream_t stream) {
-  return call([&] { copyDriver3D(required(copy), stream, Wait::No); });
+  return call([&] { copyDriver3D(fromProgram(copy), stream, Wait::No); });
 }
 
 }  // namespace wavetank::hip

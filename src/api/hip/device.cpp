@@ -1,6 +1,7 @@
 // Entry points: choosing, asking about and waiting for devices.
 #include <cstdio>
 #include <cstring>
+#include <span>
 #include <utility>
 
 #include "api/hip/call.h"
@@ -11,11 +12,14 @@
 namespace wavetank::hip {
 namespace {
 
-// hipLimitStackSize, which came with HIP 5.3.
-constexpr hipLimit_t kLimitStackSize{0};
-
 // HSA_AMD_LINK_INFO_TYPE_XGMI
 constexpr uint32_t kXgmiLink = 4;
+
+// The devices are all alike, so the first is as good a match as any.
+void choose(int* device, const void* wanted) {
+  expect(device && wanted);
+  *device = 0;
+}
 
 // Every device can reach every other.
 void setPeerAccess(int peerDevice, bool enabled, hipError_t unchanged) {
@@ -63,11 +67,24 @@ HIP_API hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
   });
 }
 
-// The devices are all alike, so the first is as good a match as any.
-HIP_API hipError_t hipChooseDevice(int* device, const hipDeviceProp_t* wanted) {
+HIP_API hipError_t hipChooseDevice(int* device, const hip5::hipDeviceProp_t* wanted) {
+  return call([&] { choose(device, wanted); });
+}
+
+HIP_API hipError_t hipChooseDeviceR0000(int* device, const hip5::hipDeviceProp_t* wanted) {
+  return call([&] { choose(device, wanted); });
+}
+
+HIP_API hipError_t hipChooseDeviceR0600(int* device, const hipDeviceProp_tR0600* wanted) {
+  return call([&] { choose(device, wanted); });
+}
+
+// The first of the list becomes the thread's device, since none is ever busy.
+HIP_API hipError_t hipSetValidDevices(int* devices, int count) {
   return call([&] {
-    expect(device && wanted);
-    *device = 0;
+    expect(count >= 0 && count <= deviceCount() && (devices || count == 0));
+    for (const int device : std::span(devices, count)) contextFor(device);
+    if (count != 0) thisThread.device = *devices;
   });
 }
 
@@ -84,7 +101,7 @@ HIP_API hipError_t hipDeviceReset() {
 
 HIP_API hipError_t hipDeviceGetName(char* name, int length, hipDevice_t device) {
   return call([&] {
-    const hipDeviceProp_t properties = propertiesOf(device);
+    const Properties properties = propertiesOf(device);
     const size_t size = std::strlen(properties.name) + 1;
     expect(name && length >= static_cast<int>(size));
     std::memcpy(name, properties.name, size);
@@ -104,7 +121,7 @@ HIP_API hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
 
 HIP_API hipError_t hipDeviceComputeCapability(int* major, int* minor, hipDevice_t device) {
   return call([&] {
-    const hipDeviceProp_t properties = propertiesOf(device);
+    const Properties properties = propertiesOf(device);
     required(major) = properties.major;
     required(minor) = properties.minor;
   });
@@ -112,7 +129,7 @@ HIP_API hipError_t hipDeviceComputeCapability(int* major, int* minor, hipDevice_
 
 HIP_API hipError_t hipDeviceGetPCIBusId(char* text, int length, int device) {
   return call([&] {
-    const hipDeviceProp_t properties = propertiesOf(device);
+    const Properties properties = propertiesOf(device);
     expect(text && length > 0);
     std::snprintf(text, length, "%04x:%02x:%02x.0", properties.pciDomainID, properties.pciBusID,
                   properties.pciDeviceID);
@@ -127,7 +144,7 @@ HIP_API hipError_t hipDeviceGetByPCIBusId(int* device, const char* text) {
     // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the widths rule out overflow
     expect(device && text && std::sscanf(text, "%4x:%2x:%2x", &domain, &bus, &slot) == 3);
     for (int candidate = 0; candidate < deviceCount(); ++candidate) {
-      const hipDeviceProp_t properties = propertiesOf(candidate);
+      const Properties properties = propertiesOf(candidate);
       if (std::cmp_equal(domain, properties.pciDomainID) && std::cmp_equal(bus, properties.pciBusID) &&
           std::cmp_equal(slot, properties.pciDeviceID)) {
         *device = candidate;
@@ -153,17 +170,17 @@ HIP_API hipError_t hipSetDeviceFlags(unsigned flags) {
 HIP_API hipError_t hipDeviceGetLimit(size_t* value, hipLimit_t limit) {
   return call([&] {
     expect(value != nullptr);
-    expect(limit == hipLimitMallocHeapSize || limit == kLimitStackSize, hipErrorUnsupportedLimit);
-    *value = limit == kLimitStackSize ? currentContext().device().stackBytes() : memory().deviceBytes();
+    expect(limit == hipLimitMallocHeapSize || limit == hipLimitStackSize, hipErrorUnsupportedLimit);
+    *value = limit == hipLimitStackSize ? currentContext().device().stackBytes() : memory().deviceBytes();
   });
 }
 
 // The heap grows as it is used, up to the device's memory.
 HIP_API hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value) {
   return call([&] {
-    expect(limit == hipLimitMallocHeapSize || limit == kLimitStackSize, hipErrorUnsupportedLimit);
-    expect(value <= (limit == kLimitStackSize ? gpu().maxPrivateBytes : memory().deviceBytes()));
-    if (limit == kLimitStackSize) currentContext().device().setStackBytes(value);
+    expect(limit == hipLimitMallocHeapSize || limit == hipLimitStackSize, hipErrorUnsupportedLimit);
+    expect(value <= (limit == hipLimitStackSize ? gpu().maxPrivateBytes : memory().deviceBytes()));
+    if (limit == hipLimitStackSize) currentContext().device().setStackBytes(value);
   });
 }
 

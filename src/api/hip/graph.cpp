@@ -26,10 +26,6 @@ Handle newHandle() {
   return reinterpret_cast<Handle>(nextHandle += 64);
 }
 
-bool isCopy(hipGraphNodeType type) {
-  return type == hipGraphNodeTypeMemcpy || type >= hipGraphNodeTypeMemcpy1D;
-}
-
 }  // namespace
 
 Node::Node(Graph& owner, Task work)
@@ -170,9 +166,8 @@ void destroyGraph(hipGraph_t handle) {
 }
 
 void setTask(Node& node, Task task) {
-  if (task.type != node.task.type && !(isCopy(task.type) && isCopy(node.task.type)))
-    reject(hipErrorInvalidValue, "the node is of another type");
-  task.type = node.task.type;
+  if (task.type != node.task.type) reject(hipErrorInvalidValue, "the node is of another type");
+  task.form = node.task.form;
   node.task = std::move(task);
 }
 

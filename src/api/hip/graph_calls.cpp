@@ -29,8 +29,7 @@ void launch(hipGraphExec_t exec, hipStream_t handle) {
 
 Node& switchableTwin(hipGraphExec_t exec, hipGraphNode_t original) {
   Node& node = execFor(exec).twinOf(original);
-  const hipGraphNodeType type = node.task.type;
-  expect(type <= hipGraphNodeTypeMemset || type >= hipGraphNodeTypeMemcpy1D);
+  expect(node.task.type <= hipGraphNodeTypeMemset);
   return node;
 }
 
@@ -131,7 +130,7 @@ HIP_API hipError_t hipGraphNodeGetDependentNodes(hipGraphNode_t node, hipGraphNo
 }
 
 HIP_API hipError_t hipGraphNodeGetType(hipGraphNode_t node, hipGraphNodeType* type) {
-  return graphCall([&] { required(type) = nodeFor(node).task.type; });
+  return graphCall([&] { required(type) = typeForProgram(nodeFor(node).task); });
 }
 
 HIP_API hipError_t hipGraphInstantiate(hipGraphExec_t* exec, hipGraph_t graph, hipGraphNode_t* /*errorNode*/,

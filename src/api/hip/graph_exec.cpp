@@ -37,7 +37,8 @@ GraphExec::Mismatch pairUp(Graph& target, Graph& source, Pairing& pairing) {
     Node& from = *sources[i];
     if (!haveSameDependencies(to, from, pairing))
       return {hipGraphExecUpdateErrorTopologyChanged, from.handle};
-    if (to.task.type != from.task.type) return {hipGraphExecUpdateErrorNodeTypeChanged, from.handle};
+    if (typeForProgram(to.task) != typeForProgram(from.task))
+      return {hipGraphExecUpdateErrorNodeTypeChanged, from.handle};
     pairing.sourceOf.emplace(&to, &from);
     if (!to.child) continue;
     const GraphExec::Mismatch inside = pairUp(*to.child, *from.child, pairing);

@@ -48,16 +48,18 @@ Task taskFor(hipGraphNodeType type, runtime::Action action) {
   return taskFor(type, commandOfThisCall(std::move(action)));
 }
 
-Task taskForCopy(hipGraphNodeType type, const std::optional<runtime::CopyCommand>& copy) {
-  return copy ? taskFor(type, runtime::Action(*copy)) : emptyTask(type);
+Task taskForCopy(CopyForm form, const std::optional<runtime::CopyCommand>& copy) {
+  Task task =
+      copy ? taskFor(hipGraphNodeTypeMemcpy, runtime::Action(*copy)) : emptyTask(hipGraphNodeTypeMemcpy);
+  task.form = form;
+  return task;
 }
 
-// AMD's runtime has a type of node for each family of calls.
-hipGraphNodeType typeOfCopy(std::string_view call) {
+CopyForm formOfCopy(std::string_view call) {
   const auto has = [&](std::string_view part) { return call.find(part) != std::string_view::npos; };
-  if (has("ToSymbol")) return hipGraphNodeTypeMemcpyToSymbol;
-  if (has("FromSymbol")) return hipGraphNodeTypeMemcpyFromSymbol;
-  return has("2D") || has("3D") ? hipGraphNodeTypeMemcpy : hipGraphNodeTypeMemcpy1D;
+  if (has("ToSymbol")) return CopyForm::ToSymbol;
+  if (has("FromSymbol")) return CopyForm::FromSymbol;
+  return has("2D") || has("3D") ? CopyForm::Box : CopyForm::Linear;
 }
 
 template <class Action, class SomeTask>
@@ -96,6 +98,16 @@ void warnOfFreedArguments(Task& task) {
 
 }  // namespace
 
+// HIP 5.2 counts from 1, and has a type for each form of copy. It has no nodes that come after the events.
+hipGraphNodeType typeForProgram(const Task& task) {
+  if (since(6) || task.type > hipGraphNodeTypeEventRecord) return task.type;
+  int type = task.type + int{hip5::hipGraphNodeTypeKernel};
+  if (task.form == CopyForm::Linear) type = hip5::hipGraphNodeTypeMemcpy1D;
+  if (task.form == CopyForm::FromSymbol) type = hip5::hipGraphNodeTypeMemcpyFromSymbol;
+  if (task.form == CopyForm::ToSymbol) type = hip5::hipGraphNodeTypeMemcpyToSymbol;
+  return static_cast<hipGraphNodeType>(type);
+}
+
 Task emptyTask(hipGraphNodeType type) { return taskFor(type, runtime::MarkerCommand{}); }
 
 Task kernelTask(const hipKernelNodeParams& params) {
@@ -103,23 +115,23 @@ Task kernelTask(const hipKernelNodeParams& params) {
 }
 
 Task copyTask(const hipMemcpy3DParms& params) {
-  Task task = taskForCopy(hipGraphNodeTypeMemcpy, copyCommand(params));
+  Task task = taskForCopy(CopyForm::Box, copyCommand(params));
   task.copy = params;
   return task;
 }
 
 Task copyTask(void* to, const void* from, size_t bytes, hipMemcpyKind kind) {
-  return taskForCopy(hipGraphNodeTypeMemcpy1D, copyCommand({to}, {from}, {bytes}, kind));
+  return taskForCopy(CopyForm::Linear, copyCommand({to}, {from}, {bytes}, kind));
 }
 
 Task copyFromSymbolTask(void* to, const void* symbol, size_t bytes, size_t offset, hipMemcpyKind kind) {
   const void* from = partOfSymbol(symbol, offset, bytes, Access::Read);
-  return taskForCopy(hipGraphNodeTypeMemcpyFromSymbol, copyCommand({to}, {from}, {bytes}, kind));
+  return taskForCopy(CopyForm::FromSymbol, copyCommand({to}, {from}, {bytes}, kind));
 }
 
 Task copyToSymbolTask(const void* symbol, const void* from, size_t bytes, size_t offset, hipMemcpyKind kind) {
   const void* to = partOfSymbol(symbol, offset, bytes, Access::Write);
-  return taskForCopy(hipGraphNodeTypeMemcpyToSymbol, copyCommand({to}, {from}, {bytes}, kind));
+  return taskForCopy(CopyForm::ToSymbol, copyCommand({to}, {from}, {bytes}, kind));
 }
 
 Task fillTask(const hipMemsetParams& params) {
@@ -154,11 +166,13 @@ std::optional<Task> capturedTask(runtime::Command command) {
     launch->anyOrder = false;  // its edges say what it follows
     type = hipGraphNodeTypeKernel;
   }
-  if (std::holds_alternative<runtime::CopyCommand>(action)) type = typeOfCopy(command.call);
+  if (std::holds_alternative<runtime::CopyCommand>(action)) type = hipGraphNodeTypeMemcpy;
   if (std::holds_alternative<runtime::FillCommand>(action)) type = hipGraphNodeTypeMemset;
   if (host && host->function.target<HostFunction>()) type = hipGraphNodeTypeHost;
   if (!type) return std::nullopt;
-  return taskFor(*type, std::move(command));
+  Task task = taskFor(*type, std::move(command));
+  if (type == hipGraphNodeTypeMemcpy) task.form = formOfCopy(task.command.call);
+  return task;
 }
 
 hipKernelNodeParams kernelParamsOf(Task& task, std::vector<void*>& arguments) {

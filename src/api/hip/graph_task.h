@@ -15,15 +15,22 @@ struct HostFunction : hipHostNodeParams {
   void operator()() const { fn(userData); }
 };
 
+// The family of calls that made a copy node.
+enum class CopyForm : uint8_t { Box, Linear, FromSymbol, ToSymbol };
+
 // It keeps no allocation alive: each launch looks its memory up again.
 struct Task {
   hipGraphNodeType type = hipGraphNodeTypeEmpty;
   runtime::Command command;
+  CopyForm form = CopyForm::Box;
   std::optional<hipMemcpy3DParms> copy{};  // as the program gave it
   hipEvent_t eventHandle = nullptr;
   EventRef event{};
   std::vector<uintptr_t> pointers{};  // a kernel's arguments that led into allocations
 };
+
+// As the program's ABI numbers it.
+hipGraphNodeType typeForProgram(const Task& task);
 
 // These fail the call if the parameters are wrong.
 Task emptyTask(hipGraphNodeType type = hipGraphNodeTypeEmpty);

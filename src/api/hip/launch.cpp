@@ -74,7 +74,7 @@ void validate(const runtime::Kernel& kernel, const Configuration& configuration)
                        configuration.block.y, configuration.block.z, limit);
   };
   if (std::min({x, y, z, items.x, items.y, items.z}) == 0)
-    refuse(kRules.emptyLaunch, "a 0 in its grid or block", "skip the launch when there is nothing to do");
+    refuse(hipErrorInvalidValue, "a 0 in its grid or block", "skip the launch when there is nothing to do");
   if (std::max({x, y, z}) > model.maxGroupSize || x * y * z > model.maxGroupSize)
     refuse(kRules.blockTooLarge, tooManyThreads(model.maxGroupSize),
            "the grid comes first, and then the block");
@@ -265,21 +265,43 @@ HIP_API hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,
   });
 }
 
+// These two count their grid in work-items, so its last blocks may be partial.
+HIP_API hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t itemsX, uint32_t itemsY,
+                                            uint32_t itemsZ, uint32_t blockX, uint32_t blockY,
+                                            uint32_t blockZ, size_t sharedBytes, hipStream_t stream,
+                                            void** arguments, void** extra, hipEvent_t start, hipEvent_t stop,
+                                            uint32_t flags) {
+  return call([&] {
+    launchFromModule(
+        function,
+        {{itemsX, itemsY, itemsZ}, {blockX, blockY, blockZ}, sharedBytes, stream, start, stop, flags},
+        arguments, extra);
+  });
+}
+
+HIP_API hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t itemsX, uint32_t itemsY,
+                                            uint32_t itemsZ, uint32_t blockX, uint32_t blockY,
+                                            uint32_t blockZ, size_t sharedBytes, hipStream_t stream,
+                                            void** arguments, void** extra, hipEvent_t start,
+                                            hipEvent_t stop) {
+  return call([&] {
+    launchFromModule(function,
+                     {{itemsX, itemsY, itemsZ}, {blockX, blockY, blockZ}, sharedBytes, stream, start, stop},
+                     arguments, extra);
+  });
+}
+
 }  // namespace wavetank::hip
 
-// These have C++ names. They count their grid in work-items, so its last blocks may be partial.
+// Before HIP 6 they had only C++ names.
 
 HIP_CXX_API hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t itemsX, uint32_t itemsY,
                                                 uint32_t itemsZ, uint32_t blockX, uint32_t blockY,
                                                 uint32_t blockZ, size_t sharedBytes, hipStream_t stream,
                                                 void** arguments, void** extra, hipEvent_t start,
                                                 hipEvent_t stop, uint32_t flags) {
-  return wavetank::hip::call([&] {
-    wavetank::hip::launchFromModule(
-        function,
-        {{itemsX, itemsY, itemsZ}, {blockX, blockY, blockZ}, sharedBytes, stream, start, stop, flags},
-        arguments, extra);
-  });
+  return wavetank::hip::hipExtModuleLaunchKernel(function, itemsX, itemsY, itemsZ, blockX, blockY, blockZ,
+                                                 sharedBytes, stream, arguments, extra, start, stop, flags);
 }
 
 HIP_CXX_API hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t itemsX, uint32_t itemsY,
@@ -287,9 +309,6 @@ HIP_CXX_API hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t
                                                 uint32_t blockZ, size_t sharedBytes, hipStream_t stream,
                                                 void** arguments, void** extra, hipEvent_t start,
                                                 hipEvent_t stop) {
-  return wavetank::hip::call([&] {
-    wavetank::hip::launchFromModule(
-        function, {{itemsX, itemsY, itemsZ}, {blockX, blockY, blockZ}, sharedBytes, stream, start, stop},
-        arguments, extra);
-  });
+  return wavetank::hip::hipHccModuleLaunchKernel(function, itemsX, itemsY, itemsZ, blockX, blockY, blockZ,
+                                                 sharedBytes, stream, arguments, extra, start, stop);
 }

@@ -23,6 +23,7 @@ hipError_t refuseAsAmdDoes(const char* name, std::once_flag& warned) {
 
 }  // namespace
 
+#define ABIS(first, last)
 #define CALL(name, node)
 #define MISSING(name, node, feature) \
   HIP_API hipError_t name() { return refuse(#name, feature); }

@@ -3,6 +3,7 @@
 
 #include "api/hip/allocation.h"
 #include "api/hip/call.h"
+#include "api/hip/older.h"
 #include "runtime/align.h"
 
 namespace wavetank::hip {
@@ -12,7 +13,19 @@ using runtime::Allocation;
 using runtime::MemoryKind;
 
 hipMemoryType typeOf(const Allocation& allocation) {
+  if (allocation.kind == MemoryKind::Managed) return hipMemoryTypeManaged;
   return allocation.kind == MemoryKind::Device ? hipMemoryTypeDevice : hipMemoryTypeHost;
+}
+
+bool isOnHost(const Allocation& allocation) { return allocation.kind != MemoryKind::Device; }
+
+hipError_t describeUnknown(hipPointerAttribute_t& attributes, const void* pointer) {
+  if (since(6)) {
+    attributes.device = hipInvalidDeviceId;
+    return hipSuccess;
+  }
+  checks().unknownPointer("hipErrorInvalidValue", runtime::addressOf(pointer));
+  return hipErrorInvalidValue;
 }
 
 // The answers have the widths that AMD's runtime writes. Without an allocation most are 0, with an error.
@@ -27,9 +40,10 @@ hipError_t getAttribute(void* data, hipPointer_attribute attribute, void* pointe
   };
   const bool known = found != nullptr;
   switch (attribute) {
-    case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE: return answer(typeOf(allocation), known);
+    case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE:
+      return answer(forProgram(isOnHost(allocation) ? hipMemoryTypeHost : hipMemoryTypeDevice), known);
     case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER: return answer(pointer, known);
-    case HIP_POINTER_ATTRIBUTE_HOST_POINTER: return answer(pointer, typeOf(allocation) == hipMemoryTypeHost);
+    case HIP_POINTER_ATTRIBUTE_HOST_POINTER: return answer(pointer, isOnHost(allocation));
     case HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS: return answer(true, true);
     case HIP_POINTER_ATTRIBUTE_BUFFER_ID: return answer(static_cast<uint32_t>(allocation.id), known);
     case HIP_POINTER_ATTRIBUTE_IS_MANAGED: return answer(allocation.kind == MemoryKind::Managed, known);
@@ -56,18 +70,15 @@ HIP_API hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, co
   return probe([&] {
     // Programs probe ordinary pointers with this call, often, so it fails without an exception.
     expect(attributes != nullptr);
-    if (!pointer) rejectNull();
+    if (!pointer && !since(7)) rejectNull();
     *attributes = {};
     const runtime::AllocationRef allocation = findAllocation(pointer);
-    if (!allocation) {
-      checks().unknownPointer("hipErrorInvalidValue", runtime::addressOf(pointer));
-      return hipErrorInvalidValue;
-    }
+    if (!allocation) return describeUnknown(*attributes, pointer);
     void* address = runtime::pointerTo(runtime::addressOf(pointer));
-    *attributes = {.memoryType = typeOf(*allocation),
+    *attributes = {.type = forProgram(typeOf(*allocation)),
                    .device = static_cast<int>(allocation->device),
                    .devicePointer = address,
-                   .hostPointer = typeOf(*allocation) == hipMemoryTypeHost ? address : nullptr,
+                   .hostPointer = isOnHost(*allocation) ? address : nullptr,
                    .isManaged = allocation->kind == MemoryKind::Managed,
                    .allocationFlags = allocation->flags};
     return hipSuccess;

@@ -106,9 +106,10 @@ runtime::AllocationRef takeSpare(Pools& pools, const Stream& stream, runtime::Al
 runtime::AllocationRef allocateFrom(Pools& pools, hipMemPool_t handle, void** pointer, size_t size,
                                     const Stream& stream) {
   expect(pointer != nullptr);
-  refuseZeroSize(size);
+  if (!since(6)) refuseZeroSize(size);
   const std::shared_ptr<Pool> pool = pools.handles.get(handle);
   *pointer = nullptr;
+  if (size == 0) return nullptr;
   const runtime::Allocation wanted{.size = size, .device = pool->device};
   runtime::AllocationRef allocation = takeSpare(pools, stream, wanted);
   if (!allocation) allocation = allocate(wanted);
@@ -128,6 +129,7 @@ void allocateInStream(void** pointer, size_t size, std::optional<hipMemPool_t> p
   runtime::AllocationRef allocation =
       allocateFrom(pools, pool.value_or(pools.current[stream.context().index()]), pointer, size, stream);
   lock.unlock();
+  if (!allocation) return checks().zeroSize(false);
   stream.submit(runtime::AllocateCommand{std::move(allocation)});
 }
 
@@ -183,6 +185,7 @@ HIP_API hipError_t hipMallocFromPoolAsync(void** pointer, size_t size, hipMemPoo
 HIP_API hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
   return call([&] {
     const StreamRef stream = streamFor(handle);
+    if (!pointer && since(7)) return;
     runtime::AllocationRef allocation = allocationToFree(pointer);
     if (!isPooled(*allocation)) return freeWhenIdle(*allocation);
     if (captureFree(*stream, allocation)) return;

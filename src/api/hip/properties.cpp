@@ -6,16 +6,17 @@
 
 #include "api/hip/call.h"
 #include "api/hip/context.h"
+#include "api/hip/older.h"
 
 namespace wavetank::hip {
 namespace {
 
 int toInt(uint64_t value) { return static_cast<int>(std::min<uint64_t>(value, INT_MAX)); }
 
-void setIdentity(hipDeviceProp_t& all, const runtime::GpuModel& model, int device) {
+void setIdentity(Properties& all, const runtime::GpuModel& model, int device) {
   model.productName.copy(all.name, sizeof all.name - 1);
   runtime::targetId(model, runtime::Runtime::get().xnack()).copy(all.gcnArchName, sizeof all.gcnArchName - 1);
-  all.gcnArch = toInt(model.major * 100 + model.minor * 10 + model.stepping);
+  contextFor(device).device().uniqueId().copy(all.uuid.bytes, sizeof all.uuid.bytes);
   all.major = toInt(model.major);
   all.minor = toInt(model.minor);
   all.asicRevision = 1;
@@ -23,39 +24,83 @@ void setIdentity(hipDeviceProp_t& all, const runtime::GpuModel& model, int devic
 }
 
 // The texture limits stay 0, since there are no textures.
-void setLimits(hipDeviceProp_t& all, const runtime::GpuModel& model) {
+void setLimits(Properties& all, const runtime::GpuModel& model) {
   all.totalGlobalMem = memory().deviceBytes();
   all.totalConstMem = all.memPitch = toInt(all.totalGlobalMem);
-  all.sharedMemPerBlock = all.maxSharedMemoryPerMultiProcessor = model.localBytes;
-  all.regsPerBlock = 65536;
+  all.sharedMemPerBlock = all.sharedMemPerBlockOptin = model.localBytes;
+  all.sharedMemPerMultiprocessor = all.maxSharedMemoryPerMultiProcessor = model.localBytes;
+  all.regsPerBlock = all.regsPerMultiprocessor = 65536;
   all.warpSize = toInt(model.waveSize);
   all.maxThreadsPerBlock = toInt(model.maxGroupSize);
   std::ranges::fill(all.maxThreadsDim, all.maxThreadsPerBlock);
-  std::ranges::fill(all.maxGridSize, INT_MAX);
+  std::ranges::fill(all.maxGridSize, since(6) ? kMaxGridHeight : INT_MAX);
+  all.maxGridSize[0] = INT_MAX;
   all.multiProcessorCount = toInt(model.computeUnits);
   all.maxThreadsPerMultiProcessor = toInt(model.simdsPerUnit * model.wavesPerSimd) * all.warpSize;
+  all.maxBlocksPerMultiProcessor = all.maxThreadsPerMultiProcessor / all.maxThreadsPerBlock;
   all.clockRate = toInt(model.clockMHz) * 1000;
   all.memoryClockRate = toInt(model.memoryClockMHz) * 1000;
   all.clockInstructionRate = 1'000'000;
   all.memoryBusWidth = toInt(model.memoryBusBits);
-  all.l2CacheSize = toInt(model.l2CacheBytes);
-  all.textureAlignment = all.texturePitchAlignment = kPitchAlignment;
+  all.l2CacheSize = all.persistingL2CacheMaxSize = toInt(model.l2CacheBytes);
+  all.textureAlignment = all.texturePitchAlignment = all.surfaceAlignment = kPitchAlignment;
 }
 
 // Cooperative launches stay off, so that programs which ask take another path.
-void setFeatures(hipDeviceProp_t& all) {
+void setFeatures(Properties& all) {
   hipDeviceArch_t& arch = all.arch;
   arch.hasGlobalInt32Atomics = arch.hasGlobalInt64Atomics = arch.hasGlobalFloatAtomicExch = 1;
   arch.hasSharedInt32Atomics = arch.hasSharedInt64Atomics = arch.hasSharedFloatAtomicExch = 1;
   arch.hasWarpVote = arch.hasWarpBallot = arch.hasWarpShuffle = 1;
   arch.hasFloatAtomicAdd = arch.hasDoubles = arch.hasThreadFenceSystem = arch.has3dGrid = 1;
   all.concurrentKernels = all.canMapHostMemory = 1;
-  all.isLargeBar = runtime::Runtime::get().sharesAddresses();
+  all.deviceOverlap = all.streamPrioritiesSupported = all.ipcEventSupported = 1;
+  all.asyncEngineCount = 2;
+  all.unifiedAddressing = all.hostRegisterSupported = all.memoryPoolsSupported = 1;
+  all.globalL1CacheSupported = all.localL1CacheSupported = 1;
+  all.isLargeBar = all.hostNativeAtomicSupported = runtime::Runtime::get().sharesAddresses();
   all.managedMemory = all.concurrentManagedAccess = 1;
   all.pageableMemoryAccess = runtime::Runtime::get().xnack() && runtime::Runtime::get().sharesAddresses();
 }
 
-int attributeOf(const hipDeviceProp_t& all, hipDeviceAttribute_t attribute) {
+// Those that HIP 5.2 refuses, or does not have.
+int laterAttributeOf(const Properties& all, hipDeviceAttribute_t attribute) {
+  constexpr int kWallClockKilohertz = 100'000;  // of s_memrealtime
+  switch (attribute) {
+    case hipDeviceAttributeAccessPolicyMaxWindowSize: return all.accessPolicyMaxWindowSize;
+    case hipDeviceAttributeAsyncEngineCount: return all.asyncEngineCount;
+    case hipDeviceAttributeCanUseHostPointerForRegisteredMem: return all.canUseHostPointerForRegisteredMem;
+    case hipDeviceAttributeComputePreemptionSupported: return all.computePreemptionSupported;
+    case hipDeviceAttributeDeviceOverlap: return all.deviceOverlap;
+    case hipDeviceAttributeGlobalL1CacheSupported: return all.globalL1CacheSupported;
+    case hipDeviceAttributeHostNativeAtomicSupported: return all.hostNativeAtomicSupported;
+    case hipDeviceAttributeHostRegisterSupported: return all.hostRegisterSupported;
+    case hipDeviceAttributeLocalL1CacheSupported: return all.localL1CacheSupported;
+    case hipDeviceAttributeMaxBlocksPerMultiProcessor: return all.maxBlocksPerMultiProcessor;
+    case hipDeviceAttributeMaxSurface1D: return all.maxSurface1D;
+    case hipDeviceAttributeMaxTexture1DMipmap: return all.maxTexture1DMipmap;
+    case hipDeviceAttributeMaxTextureCubemap: return all.maxTextureCubemap;
+    case hipDeviceAttributeMultiGpuBoardGroupID: return all.multiGpuBoardGroupID;
+    case hipDeviceAttributePersistingL2CacheMaxSize: return all.persistingL2CacheMaxSize;
+    case hipDeviceAttributeStreamPrioritiesSupported: return all.streamPrioritiesSupported;
+    case hipDeviceAttributeLuidDeviceNodeMask: return toInt(all.luidDeviceNodeMask);
+    case hipDeviceAttributeMemoryPoolSupportedHandleTypes: return toInt(all.memoryPoolSupportedHandleTypes);
+    case hipDeviceAttributeReservedSharedMemPerBlock: return toInt(all.reservedSharedMemPerBlock);
+    case hipDeviceAttributeSharedMemPerBlockOptin: return toInt(all.sharedMemPerBlockOptin);
+    case hipDeviceAttributeSharedMemPerMultiprocessor: return toInt(all.sharedMemPerMultiprocessor);
+    case hipDeviceAttributeSurfaceAlignment: return toInt(all.surfaceAlignment);
+    case hipDeviceAttributeTotalGlobalMem: return toInt(all.totalGlobalMem);
+    case hipDeviceAttributeMaxRegistersPerMultiprocessor: return all.regsPerMultiprocessor;
+    case hipDeviceAttributeVirtualMemoryManagementSupported: return 0;
+    case hipDeviceAttributeHostNumaId: return 0;
+    case hipDeviceAttributeWallClockRate: return kWallClockKilohertz;
+    case hipDeviceAttributeNumberOfXccs: return 1;
+    case hipDeviceAttributeMaxAvailableVgprsPerThread: return toInt(gpu().vgprsPerLane);
+    default: fail(hipErrorInvalidValue);
+  }
+}
+
+int attributeOf(const Properties& all, hipDeviceAttribute_t attribute) {
   switch (attribute) {
     case hipDeviceAttributeEccEnabled: return all.ECCEnabled;
     case hipDeviceAttributeCanMapHostMemory: return all.canMapHostMemory;
@@ -123,22 +168,37 @@ int attributeOf(const hipDeviceProp_t& all, hipDeviceAttribute_t attribute) {
     case hipDeviceAttributeMemoryPoolsSupported:
     case hipDeviceAttributeCanUseStreamWaitValue:
     case hipDeviceAttributeFineGrainSupport: return 1;
-    default: fail(hipErrorInvalidValue);
+    default: return laterAttributeOf(all, attribute);
   }
+}
+
+void getOldProperties(hip5::hipDeviceProp_t* properties, int device) {
+  expect(properties != nullptr);
+  *properties = inOldLayout(propertiesOf(device));
+  const runtime::GpuModel& model = contextFor(device).device().model();
+  properties->gcnArch = toInt(model.major * 100 + model.minor * 10 + model.stepping);
 }
 
 }  // namespace
 
-hipDeviceProp_t propertiesOf(int device) {
+Properties propertiesOf(int device) {
   const runtime::GpuModel& model = contextFor(device).device().model();
-  hipDeviceProp_t all{};
+  Properties all{};
   setIdentity(all, model, device);
   setLimits(all, model);
   setFeatures(all);
   return all;
 }
 
-HIP_API hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
+HIP_API hipError_t hipGetDeviceProperties(hip5::hipDeviceProp_t* properties, int device) {
+  return call([&] { getOldProperties(properties, device); });
+}
+
+HIP_API hipError_t hipGetDevicePropertiesR0000(hip5::hipDeviceProp_t* properties, int device) {
+  return call([&] { getOldProperties(properties, device); });
+}
+
+HIP_API hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_tR0600* properties, int device) {
   return call([&] {
     expect(properties != nullptr);
     *properties = propertiesOf(device);
@@ -148,7 +208,7 @@ HIP_API hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int devic
 HIP_API hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
   return call([&] {
     expect(value != nullptr);
-    const hipDeviceProp_t all = propertiesOf(device);
+    const Properties all = propertiesOf(device);
     // These two answers are pointers, to registers that this device does not have.
     if (attribute == hipDeviceAttributeHdpMemFlushCntl || attribute == hipDeviceAttributeHdpRegFlushCntl) {
       std::memset(value, 0, sizeof(void*));

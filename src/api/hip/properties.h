@@ -10,7 +10,12 @@ namespace wavetank::hip {
 // Of the rows of a pitched allocation.
 constexpr size_t kPitchAlignment = 256;
 
+// The most blocks along y or z that HIP 6 and 7 admit to.
+constexpr int kMaxGridHeight = 65536;
+
+using Properties = hipDeviceProp_tR0600;
+
 // Fails the call if there is no such device.
-hipDeviceProp_t propertiesOf(int device);
+Properties propertiesOf(int device);
 
 }  // namespace wavetank::hip

@@ -1,4 +1,5 @@
-// Behaviour that differs between HIP's ABIs under the same symbols. Each library is built with its own.
+// Behaviour that differs between HIP's ABIs under the same symbols. The libraries share all their object code
+// but for rules.cpp, which picks the rules.
 #pragma once
 
 #include "api/hip/abi.h"
@@ -6,18 +7,15 @@
 namespace wavetank::hip {
 
 struct Rules {
+  int abi;                   // the number in the library's name
   int version;               // what hipRuntimeGetVersion says
   bool successClearsError;   // whether a call that succeeds overwrites the last error
   hipError_t blockTooLarge;  // a block of more threads than the device allows
-  hipError_t emptyLaunch;    // a grid or block with a 0 in it
 };
 
-// HIP 5.2.3, as Debian 12 has it, but with the codes that the 5.x releases settled on.
-constexpr Rules kRules{
-    .version = 50221153,
-    .successClearsError = true,
-    .blockTooLarge = hipErrorInvalidValue,
-    .emptyLaunch = hipErrorInvalidValue,
-};
+extern const Rules kRules;
+
+// For a change that one place knows of.
+inline bool since(int abi) { return kRules.abi >= abi; }
 
 }  // namespace wavetank::hip

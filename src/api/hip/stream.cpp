@@ -172,7 +172,8 @@ std::vector<runtime::Point> Stream::promisedWork() {
 // In HIP 5.2, but not in later releases, a wait or a query on a blocking stream covers the null stream too.
 std::vector<runtime::Point> Stream::unpromisedWork() {
   runtime::Queue& null = *context_.nullStream()->queue_;
-  if (settings_.kind != Kind::Blocking || null.isIdle() || !runtime::isMade(runtime::HostWait::Unpromised))
+  if (since(6) || settings_.kind != Kind::Blocking || null.isIdle() ||
+      !runtime::isMade(runtime::HostWait::Unpromised))
     return {};
   return {null.end()};
 }
@@ -194,7 +195,7 @@ void Stream::finishOwnWork(runtime::HostWait wait) {
 }
 
 StreamRef streamFor(hipStream_t handle) {
-  if (!handle) return currentContext().nullStream();
+  if (isNullStream(handle)) return currentContext().nullStream();
   if (handle == perThread()) return perThreadStream(currentContext());
   return global<Streams>().get(handle);
 }

@@ -10,6 +10,7 @@
 
 #include "api/hip/abi.h"
 #include "api/hip/branches.h"
+#include "api/hip/rules.h"
 #include "runtime/command.h"
 #include "runtime/host_wait.h"
 #include "runtime/queue.h"
@@ -96,6 +97,11 @@ using StreamRef = std::shared_ptr<Stream>;
 
 // Null and hipStreamPerThread stand for streams of the current device. A stale handle fails the call.
 StreamRef streamFor(hipStream_t handle);
+
+// hipStreamLegacy names the null stream even where null itself means the thread's own.
+inline bool isNullStream(hipStream_t handle) {
+  return !handle || (since(6) && reinterpret_cast<uintptr_t>(handle) == hipStreamLegacy);
+}
 
 // What a handle means to the `_spt` calls, for which null is the thread's own stream.
 inline hipStream_t perThread(hipStream_t handle = nullptr) {

@@ -99,7 +99,7 @@ HIP_API hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
 
 HIP_API hipError_t hipStreamDestroy(hipStream_t stream) {
   return call([&] {
-    expect(stream && stream != perThread(), hipErrorInvalidHandle);
+    expect(!isNullStream(stream) && stream != perThread(), hipErrorInvalidHandle);
     destroyStream(stream);
   });
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/redirect/freestanding.h"
+#include "cli/redirect/hip_abi.h"
 #include "cli/redirect/names.h"
 #include "cli/redirect/static_tls.h"
 #include "support/error.h"
@@ -15,7 +16,8 @@ namespace {
 char** processArguments = nullptr;
 char** processEnvironment = nullptr;
 bool startingUp = true;
-constinit Text hipLibrary;
+unsigned hipAbiInUse = 0;
+constinit std::array<Text, kLastHipAbi - kFirstHipAbi + 1> hipLibraries;
 constinit Text openClLibrary;
 
 // glibc passes main's arguments to constructors too.
@@ -26,19 +28,20 @@ constinit Text openClLibrary;
     std::string_view path = takeField(auditors, ':');
     if (fileName(path) != kRedirectorFile) continue;
     path.remove_suffix(kRedirectorFile.size());
-    hipLibrary << path << kHipLibraryFile;
+    for (unsigned abi = kFirstHipAbi; abi <= kLastHipAbi; ++abi)
+      hipLibraries[abi - kFirstHipAbi] << path << kHipLibraryStem << abi;
     openClLibrary << path << kOpenClLibraryFile;
     return;
   }
 }
 
-// The ABI that a name such as libamdhip64.so.5.2.21153 asks for, or empty if that is another library.
-std::string_view requestedHipAbi(std::string_view path) {
-  std::string_view name = fileName(path);
-  std::string_view stem = takeField(name, '.');
-  // Python wheels rename what they bundle to libamdhip64-<hash>.so.
-  if (takeField(stem, '-') != "libamdhip64" || takeField(name, '.') != "so") return {};
-  return name.empty() ? "5" : takeField(name, '.');
+// Without a version it is that of the library that is named, or is loaded already, or would have been found.
+unsigned requestedHipAbi(const char* path, const link_map& requester) {
+  unsigned abi = abiInName(path);
+  if (abi == 0 && fileName(path) != path) abi = abiOfFile(path);
+  if (abi == 0) abi = hipAbiInUse;
+  if (abi == 0) abi = abiOfInstalled(fileName(path), requester, processEnvironment);
+  return abi != 0 ? abi : kFirstHipAbi;
 }
 
 // A loader, AMD's driver, or wavetank's own by its bare name.
@@ -50,13 +53,24 @@ bool isOpenCl(std::string_view path) {
          ((library == "libOpenCL" || library == "libamdocl64") && takeField(name, '.') == "so");
 }
 
-void refuse(std::string_view path, std::string_view abi) {
+void refuse(std::string_view path, unsigned abi) {
   Text message;
   message << "wavetank: error: the program needs " << fileName(path) << " (HIP " << abi
-          << "), which is not supported yet; build it against HIP 5 (" << kHipLibraryFile << ")\n";
+          << "), which is not supported; build it against HIP " << kFirstHipAbi << " to " << kLastHipAbi
+          << "\n";
   systemCall(SYS_write, STDERR_FILENO, word(message.data()), static_cast<long>(message.size()));
   // Later, only the dlopen fails: the program may go on to try an older name.
   if (startingUp) systemCall(SYS_exit_group, kExitFailure);
+}
+
+char* hipLibraryFor(const char* path, const link_map& requester) {
+  const unsigned abi = requestedHipAbi(path, requester);
+  if (abi < kFirstHipAbi || abi > kLastHipAbi) {
+    refuse(path, abi);
+    return nullptr;
+  }
+  hipAbiInUse = abi;
+  return hipLibraries[abi - kFirstHipAbi].data();
 }
 
 }  // namespace
@@ -68,13 +82,11 @@ using namespace wavetank::redirect;
 
 unsigned la_version(unsigned version) { return version < LAV_CURRENT ? version : LAV_CURRENT; }
 
-char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned flag) {
+char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
   if (flag == LA_SER_ORIG && isOpenCl(name)) return openClLibrary.data();
-  const std::string_view abi = flag == LA_SER_ORIG ? requestedHipAbi(name) : std::string_view();
-  if (abi.empty()) return const_cast<char*>(name);
-  if (abi == "5") return hipLibrary.data();
-  refuse(name, abi);
-  return nullptr;
+  // A cookie that nothing has changed is the object's link map.
+  if (flag == LA_SER_ORIG && isHip(name)) return hipLibraryFor(name, *reinterpret_cast<link_map*>(*cookie));
+  return const_cast<char*>(name);
 }
 
 unsigned la_objopen(link_map* map, Lmid_t /*lmid*/, uintptr_t* /*cookie*/) {

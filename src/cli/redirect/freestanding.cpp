@@ -17,6 +17,11 @@ int memcmp(const void* left, const void* right, size_t size) {
   return 0;
 }
 
+void* memcpy(void* target, const void* source, size_t size) {
+  for (size_t i = 0; i < size; ++i) static_cast<uint8_t*>(target)[i] = static_cast<const uint8_t*>(source)[i];
+  return target;
+}
+
 void* memset(void* target, int value, size_t size) {
   for (size_t i = 0; i < size; ++i) static_cast<uint8_t*>(target)[i] = value;
   return target;
@@ -40,6 +45,14 @@ std::string_view takeField(std::string_view& text, char separator) {
   field.remove_suffix(text.size() - length);
   text.remove_prefix(length < text.size() ? length + 1 : length);
   return field;
+}
+
+uint64_t takeNumber(std::string_view& text) {
+  uint64_t number = 0;
+  for (; !text.empty() && text[0] >= '0' && text[0] <= '9'; text.remove_prefix(1)) {
+    number = number * 10 + (text[0] - '0');
+  }
+  return number;
 }
 
 std::string_view fileName(std::string_view path) {

@@ -20,6 +20,9 @@ long word(T* pointer) {
 // Removes from `text` all up to and including the first `separator`, and returns what was before it.
 std::string_view takeField(std::string_view& text, char separator);
 
+// Removes the digits that it starts with, and returns their value.
+uint64_t takeNumber(std::string_view& text);
+
 // What follows the last slash.
 std::string_view fileName(std::string_view path);
 

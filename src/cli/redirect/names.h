@@ -6,7 +6,9 @@
 namespace wavetank {
 
 constexpr std::string_view kRedirectorFile = "libwavetank-redirect.so";
-constexpr std::string_view kHipLibraryFile = "libamdhip64.so.5";
+constexpr std::string_view kHipLibraryStem = "libamdhip64.so.";  // the ABI follows
+constexpr unsigned kFirstHipAbi = 5;
+constexpr unsigned kLastHipAbi = 7;
 constexpr std::string_view kOpenClLibraryFile = "libwavetank-opencl.so";
 constexpr std::string_view kOpenClVendorsFolder = "opencl-vendors";
 constexpr std::string_view kCoreLibraryFile = "libwavetank.so";

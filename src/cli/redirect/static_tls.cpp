@@ -44,11 +44,7 @@ uint64_t currentReserve(std::string_view tunables) {
   uint64_t reserve = kDefaultReserve;
   while (!tunables.empty()) {
     std::string_view setting = takeField(tunables, ':');
-    if (takeField(setting, '=') != kTunable) continue;
-    reserve = 0;
-    for (; !setting.empty() && setting[0] >= '0' && setting[0] <= '9'; setting.remove_prefix(1)) {
-      reserve = reserve * 10 + (setting[0] - '0');
-    }
+    if (takeField(setting, '=') == kTunable) reserve = takeNumber(setting);
   }
   return reserve;
 }
