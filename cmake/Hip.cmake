@@ -24,14 +24,32 @@ function(wavetank_newer_hip_compiler result)
       "--rocm-device-lib-path=${folder}" -mcode-object-version=4 --hip-link -Qunused-arguments PARENT_SCOPE)
 endfunction()
 
-# Builds SOURCE with hipcc into ${CMAKE_CURRENT_BINARY_DIR}/<name>, for GPUS (default gfx90a).
+# The command that builds against HIP 6 or 7, and the flags that link to it.
+function(wavetank_compat_compiler abi compiler libraries)
+  set(release 19)
+  if(abi EQUAL 7)
+    set(release 22)
+  endif()
+  find_program(CLANG_FOR_HIP${abi} clang++-${release} REQUIRED)
+  set(root "${WAVETANK_HIP${abi}_ROOT}")
+  # Without -isystem, the headers in /usr/include would win.
+  set(${compiler} "${CLANG_FOR_HIP${abi}}" -x hip "--rocm-path=${root}" -isystem "${root}/include"
+      "--rocm-device-lib-path=${root}/amdgcn/bitcode" -Qunused-arguments PARENT_SCOPE)
+  set(${libraries} ${${libraries}} "-L${root}/lib/${CMAKE_LIBRARY_ARCHITECTURE}" -lamdhip64 -fuse-ld=lld
+      -Wl,--allow-shlib-undefined PARENT_SCOPE)
+endfunction()
+
+# Builds SOURCE with hipcc into ${CMAKE_CURRENT_BINARY_DIR}/<name>, for GPUS (default gfx90a). With ABI 6 or 7 it is
+# built against that HIP instead, and only on request.
 function(wavetank_hip_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 hip "" "SOURCE" "GPUS;FLAGS;LIBRARIES;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 hip "" "SOURCE;ABI" "GPUS;FLAGS;LIBRARIES;DEPENDS")
   if(NOT hip_GPUS)
     set(hip_GPUS gfx90a)
   endif()
   set(compiler "${HIPCC}" "-B${HIPCC_TOOLS}")
-  if("gfx942" IN_LIST hip_GPUS)
+  if(hip_ABI)
+    wavetank_compat_compiler(${hip_ABI} compiler hip_LIBRARIES)
+  elseif(hip_GPUS MATCHES "gfx942|generic")
     wavetank_newer_hip_compiler(compiler)
   endif()
   list(TRANSFORM hip_GPUS PREPEND --offload-arch=)
@@ -46,6 +64,10 @@ function(wavetank_hip_program name)
     COMMENT "Building HIP program ${name}"
     VERBATIM)
   string(REPLACE / - target "hip-${name}")
+  if(hip_ABI)
+    add_custom_target(${target} DEPENDS "${output}")
+    return()
+  endif()
   add_custom_target(${target} ALL DEPENDS "${output}")
   # The programs that wavetank can run, for the tests of the translation to PTX.
   if(hip_GPUS MATCHES "gfx90a(;|$|:xnack-)" AND NOT name MATCHES "\\.pch$"

@@ -9,6 +9,7 @@
 #include "ir/optimize.h"
 #include "ir/print.h"
 #include "isa/disassemble.h"
+#include "isa/target.h"
 #include "lift/lift.h"
 #include "support/demangle.h"
 #include "support/error.h"
@@ -115,8 +116,10 @@ int exitStatus(std::span<const Listing> listings, const InspectRequest& request)
   }
   std::vector<std::string_view> names;
   for (const Listing& listing : listings) names.push_back(listing.target.name);
-  printMessage(fmt::format("{} holds code only for {}; rebuild it with --offload-arch={}",
-                           request.file.string(), fmt::join(names, ", "), lift::supportedGpus().front()));
+  printMessage(fmt::format("{} holds code only for {}{}; rebuild it with --offload-arch={}",
+                           request.file.string(), fmt::join(names, ", "),
+                           std::ranges::all_of(names, isa::isRdna) ? ", and wavetank runs no RDNA code" : "",
+                           lift::supportedGpus().front()));
   return 1;
 }
 

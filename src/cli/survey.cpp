@@ -6,6 +6,7 @@
 #include <map>
 
 #include "isa/bundle.h"
+#include "isa/target.h"
 #include "lift/lift.h"
 #include "support/cpus.h"
 #include "support/demangle.h"
@@ -45,15 +46,16 @@ std::vector<Target> findTargets(isa::Bytes file) {
       Target& target = byName[entry.target];
       target.name = entry.target;
       target.gpu = entry.gpu();
-      target.supported = std::ranges::find(gpus, entry.gpu()) != gpus.end();
+      target.supported = std::ranges::find(gpus, isa::baseGpu(entry.gpu())) != gpus.end();
       target.objects.push_back(entry.code);
+      target.owners.push_back(entry.owner);
     }
   }
   std::vector<Target> targets;
   targets.reserve(byName.size());
   for (auto& [name, target] : byName) targets.push_back(std::move(target));
-  std::ranges::stable_sort(targets, {},
-                           [&](const Target& target) { return std::ranges::find(gpus, target.gpu); });
+  std::ranges::stable_sort(
+      targets, {}, [&](const Target& target) { return std::ranges::find(gpus, isa::baseGpu(target.gpu)); });
   return targets;
 }
 

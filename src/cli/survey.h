@@ -1,6 +1,7 @@
 // What `inspect` finds in a file, apart from how it is shown.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,7 +14,8 @@ struct Target {
   std::string name;  // "gfx90a:xnack-"
   std::string gpu;
   bool supported = false;
-  std::vector<isa::Bytes> objects;  // one from each bundle
+  std::vector<isa::Bytes> objects;                  // one from each bundle
+  std::vector<std::shared_ptr<const void>> owners;  // of those that were compressed
 };
 
 struct KernelSummary {

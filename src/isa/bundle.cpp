@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/compression.h"
 #include "isa/elf_file.h"
 #include "isa/target.h"
 #include "support/mapped_file.h"
@@ -12,7 +13,6 @@ namespace wavetank::isa {
 namespace {
 
 constexpr std::string_view kMagic = "__CLANG_OFFLOAD_BUNDLE__";
-constexpr std::string_view kCompressedMagic = "CCOB";
 constexpr uint64_t kMaxEntries = 1024;
 constexpr uint64_t kMaxIdLength = 256;
 
@@ -36,7 +36,9 @@ std::string targetOf(std::string_view id) {
   constexpr std::string_view kSystem = "-amdhsa-";
   if (const size_t system = id.find(kSystem); system != std::string_view::npos) {
     id.remove_prefix(system + kSystem.size());
-    if (id.starts_with('-')) id.remove_prefix(1);
+    for (const std::string_view environment : {"unknown-", "-"}) {
+      if (id.starts_with(environment)) id.remove_prefix(environment.size());
+    }
   }
   if (id.empty() || !std::ranges::all_of(id, [](unsigned char c) { return c > ' ' && c < 0x7f; })) {
     throwDamaged("a bundle entry does not name its target");
@@ -44,10 +46,9 @@ std::string targetOf(std::string_view id) {
   return std::string(id);
 }
 
-Bundle readPlainBundle(Bytes bytes) {
-  if (asText(bytes).starts_with(kCompressedMagic)) {
-    throw Error("compressed offload bundles are not supported yet; rebuild with --no-offload-compress");
-  }
+enum class Part : uint8_t { Targets, Code };
+
+Bundle readPlainBundle(Bytes bytes, Part part = Part::Code) {
   const auto count = readAt<uint64_t>(bytes, kMagic.size(), "the bundle's header");
   if (count > kMaxEntries)
     throwDamaged(fmt::format("a bundle claims {} entries; the limit is {}", count, kMaxEntries));
@@ -61,11 +62,25 @@ Bundle readPlainBundle(Bytes bytes) {
     position += header.idLength;
     if (id.starts_with("host-")) continue;
     std::string target = targetOf(id);
-    const Bytes code = slice(bytes, header.offset, header.size, "the code object for " + target);
+    const Bytes code = part == Part::Code
+                           ? slice(bytes, header.offset, header.size, "the code object for " + target)
+                           : Bytes();
     bundle.entries.push_back({std::move(target), code});
     bundle.size = std::max(bundle.size, header.offset + header.size);
   }
   bundle.size = std::max(bundle.size, position);
+  return bundle;
+}
+
+Bundle readAnyBundle(Bytes bytes, Part part = Part::Code) {
+  if (!asText(bytes).starts_with(kCompressedMagic)) return readPlainBundle(bytes, part);
+  // Room for over a thousand entries with the usual ids.
+  constexpr uint64_t kTableBytes = 100 << 10;
+  const Unpacked unpacked = unpackBundle(bytes, part == Part::Code ? UINT64_MAX : kTableBytes);
+  if (!asText(unpacked.bytes).starts_with(kMagic)) throwDamaged("a compressed bundle holds something else");
+  Bundle bundle = readPlainBundle(unpacked.bytes, part);
+  for (BundleEntry& entry : bundle.entries) entry.owner = unpacked.owner;
+  bundle.size = unpacked.packedSize;
   return bundle;
 }
 
@@ -74,7 +89,7 @@ std::vector<std::vector<BundleEntry>> readJoinedBundles(Bytes bytes) {
   std::vector<std::vector<BundleEntry>> bundles;
   while (!bytes.empty()) {
     if (!startsBundle(bytes)) throwDamaged("something other than a bundle lies among the bundles");
-    Bundle bundle = readPlainBundle(bytes);
+    Bundle bundle = readAnyBundle(bytes);
     bundles.push_back(std::move(bundle.entries));
     bytes = bytes.subspan(std::min(asText(bytes).find_first_not_of('\0', bundle.size), bytes.size()));
   }
@@ -86,18 +101,30 @@ std::vector<std::vector<BundleEntry>> scanForBundles(Bytes file) {
   constexpr size_t kAlignment = 4096;
   std::vector<std::vector<BundleEntry>> bundles;
   for (size_t offset = 0; offset < file.size(); offset += kAlignment) {
-    if (!asText(file.subspan(offset)).starts_with(kMagic)) continue;
-    Bundle bundle = readPlainBundle(file.subspan(offset));
+    if (!startsBundle(file.subspan(offset))) continue;
+    Bundle bundle = readAnyBundle(file.subspan(offset));
     bundles.push_back(std::move(bundle.entries));
     offset += (bundle.size - 1) / kAlignment * kAlignment;
   }
   return bundles;
 }
 
+Bytes mappedFrom(const void* start) { return {static_cast<const std::byte*>(start), readableLength(start)}; }
+
+// The higher the better; 0 if the code cannot run there.
+int fitOf(const BundleEntry& entry, std::string_view gpu, bool xnack) {
+  const auto wants = [&](std::string_view feature) {
+    return entry.target.find(feature) != std::string::npos;
+  };
+  if (!runsOn(entry.gpu(), gpu) || wants(xnack ? ":xnack-" : ":xnack+")) return 0;
+  return 1 + (wants(":sramecc-") ? 0 : 8) + (entry.gpu() == gpu ? 4 : 0) + (wants(":xnack") ? 2 : 0) +
+         (wants(":sramecc+") ? 1 : 0);
+}
+
 }  // namespace
 
 std::vector<BundleEntry> readBundle(Bytes bytes) {
-  if (startsBundle(bytes)) return readPlainBundle(bytes).entries;
+  if (startsBundle(bytes)) return readAnyBundle(bytes).entries;
   if (!ElfFile::hasMagic(bytes)) throw Error("neither an offload bundle nor a code object");
   const ElfFile elf(bytes);
   if (elf.header().e_machine != EM_AMDGPU) {
@@ -106,18 +133,17 @@ std::vector<BundleEntry> readBundle(Bytes bytes) {
   return {{targetName(elf.header()), bytes.first(elf.extent())}};
 }
 
-std::vector<BundleEntry> readBundle(const void* start) {
-  return readBundle(Bytes(static_cast<const std::byte*>(start), readableLength(start)));
+std::vector<BundleEntry> readBundle(const void* start) { return readBundle(mappedFrom(start)); }
+
+std::vector<BundleEntry> readTargets(const void* start) {
+  const Bytes bytes = mappedFrom(start);
+  return startsBundle(bytes) ? readAnyBundle(bytes, Part::Targets).entries : readBundle(bytes);
 }
 
 const BundleEntry* selectEntry(std::span<const BundleEntry> entries, std::string_view gpu, bool xnack) {
-  const BundleEntry* eitherSetting = nullptr;
-  for (const BundleEntry& entry : entries) {
-    if (entry.gpu() != gpu) continue;
-    if (entry.target.find(xnack ? ":xnack+" : ":xnack-") != std::string::npos) return &entry;
-    if (eitherSetting == nullptr && entry.target.find(":xnack") == std::string::npos) eitherSetting = &entry;
-  }
-  return eitherSetting;
+  const auto fit = [&](const BundleEntry& entry) { return fitOf(entry, gpu, xnack); };
+  const auto best = std::ranges::max_element(entries, {}, fit);
+  return best != entries.end() && fit(*best) > 0 ? &*best : nullptr;
 }
 
 std::vector<std::vector<BundleEntry>> findBundles(Bytes file) {

@@ -59,9 +59,9 @@ void checkHeader(const ElfFile& elf) {
     throw Error("not an AMD GPU code object: the ELF file is for another machine");
   if (header.e_ident[EI_OSABI] != kHsaOsAbi)
     throw Error("the code object was not built for amdgcn-amd-amdhsa");
-  if (const int version = codeObjectVersion(header); version != 4 && version != 5) {
+  if (const int version = codeObjectVersion(header); version < 4 || version > 6) {
     throw Error(fmt::format(
-        "code object version {} is not supported; rebuild with -mcode-object-version=4 or 5", version));
+        "code object version {} is not supported; rebuild with -mcode-object-version=4, 5 or 6", version));
   }
   if (header.e_type != ET_DYN) throw Error("the code object is not linked; link it with `ld.lld -shared`");
   if (elf.segments().size() > kMaxSegments || elf.sections().size() > kMaxSections) {

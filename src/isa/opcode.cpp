@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "isa/opcode_table.h"
+#include "isa/target.h"
 #include "support/error.h"
 
 namespace wavetank::isa {
@@ -72,7 +73,7 @@ std::span<const Gpu> knownGpus() {
 
 const Gpu& gpuNamed(std::string_view name) {
   for (const Gpu& gpu : knownGpus()) {
-    if (gpu.name() == name) return gpu;
+    if (gpu.name() == baseGpu(name)) return gpu;
   }
   throw Error("cannot decode machine code for " + std::string(name));
 }

@@ -94,7 +94,6 @@ check::LaunchMonitor::Reach reachOf(const engine::Launch& launch, const LaunchCo
 check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t dispatchId,
                           report::TraceRef launchedAt) {
   Kernel& kernel = *command.kernel;
-  expectLaunchable(command);
   std::optional<PrintfBuffer> printed;
   if (kernel.usesPrintfBuffer()) printed.emplace(kernel);
   engine::Launch launch{

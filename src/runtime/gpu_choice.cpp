@@ -24,7 +24,7 @@ LinkedBundles& linkedBundles() {
 // A damaged bundle is reported when it is used.
 std::vector<isa::BundleEntry> entriesOf(const void* bundle) {
   try {
-    return isa::readBundle(bundle);
+    return isa::readTargets(bundle);
   } catch (const Error&) {
     return {};
   }

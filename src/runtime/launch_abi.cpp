@@ -1,12 +1,9 @@
 #include "runtime/launch_abi.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "runtime/device.h"
-#include "runtime/findings.h"
 #include "runtime/hostcall.h"
 #include "runtime/kernel.h"
 
@@ -36,13 +33,6 @@ uint64_t hiddenValue(const HiddenArgument& argument, const LaunchCommand& comman
 }
 
 }  // namespace
-
-void expectLaunchable(const LaunchCommand& command) {
-  const Kernel& kernel = *command.kernel;
-  if (kernel.usesPrintfBuffer() && !command.isOpenCl)
-    stopUnsupported(fmt::format("the kernel {} uses buffered printf; rebuild it with -mprintf-kind=hostcall",
-                                kernel.displayName()));
-}
 
 uint32_t localBytesOf(const LaunchCommand& command) {
   return command.kernel->info().descriptor.groupSegmentSize + command.dynamicLocalBytes;

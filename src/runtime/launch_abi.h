@@ -35,9 +35,6 @@ struct alignas(64) QueueDescriptor {
   std::array<std::byte, 184> tail{};
 };
 
-// Ends the run if the kernel needs a part of the ABI that wavetank lacks.
-void expectLaunchable(const LaunchCommand& command);
-
 uint32_t localBytesOf(const LaunchCommand& command);
 
 DispatchPacket makePacket(const LaunchCommand& command, uint32_t privateBytes, uintptr_t imageBase,

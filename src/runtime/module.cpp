@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "isa/bundle.h"
+#include "isa/target.h"
 #include "lift/lift.h"
 #include "runtime/align.h"
 #include "runtime/image_blocks.h"
@@ -37,8 +38,13 @@ std::string explainMissingTarget(std::span<const isa::BundleEntry> entries, std:
     if (isa::selectEntry(entries, other.target, runtime.xnack()))
       return text + fmt::format(", but the GPU is a {}; run it with --gpu {}", gpu, other.target);
   }
-  return text + fmt::format(", and wavetank runs {}; rebuild it with --offload-arch={}",
-                            fmt::join(lift::supportedGpus(), ", "), gpu);
+  const bool onlyRdna = !held.empty() && std::ranges::all_of(held, isa::isRdna);
+  return text +
+         fmt::format("{} {}; rebuild it with --offload-arch={}",
+                     onlyRdna
+                         ? ". That is RDNA code, which wavetank cannot run: it runs GCN and CDNA code, for"
+                         : ", and wavetank runs",
+                     fmt::join(lift::supportedGpus(), ", "), gpu);
 }
 
 std::shared_ptr<Module> fromEntries(std::span<const isa::BundleEntry> entries, const std::string& origin) {

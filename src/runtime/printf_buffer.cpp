@@ -28,6 +28,13 @@ struct Format {
   std::string text;
 };
 
+template <typename Number>
+Number firstOf(std::string_view bytes) {
+  Number number = 0;
+  std::memcpy(&number, bytes.data(), sizeof number);
+  return number;
+}
+
 uint32_t takeNumber(std::string_view& entry) {
   uint32_t number = 0;
   const auto [end, error] = std::from_chars(entry.data(), entry.data() + entry.size(), number);
@@ -80,6 +87,62 @@ void printRecord(const Format& format, std::string_view record) {
   std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
+// The two functions that print a launch's records leave `records` at the first that they cannot read, and
+// return the size of the largest that the kernel is known to write.
+uint64_t printOpenClRecords(const isa::CodeObject& object, std::string_view& records) {
+  const auto formats = readFormats(object);
+  while (records.size() >= sizeof(uint32_t)) {
+    const auto format = formats.find(firstOf<uint32_t>(records));
+    if (format == formats.end() || format->second.recordBytes > records.size()) break;
+    printRecord(format->second, records);
+    records.remove_prefix(format->second.recordBytes);
+  }
+  uint64_t largest = 0;
+  for (const auto& [number, format] : formats) largest = std::max(largest, format.recordBytes);
+  return largest;
+}
+
+// HIP's entries read "0:0:hash,text". OpenCL's numbers start from 1.
+constexpr std::string_view kHipEntry = "0:0:";
+
+std::unordered_map<uint64_t, std::string> readHipFormats(const isa::CodeObject& object) {
+  std::unordered_map<uint64_t, std::string> formats;
+  for (std::string_view entry : object.printfFormats()) {
+    if (!entry.starts_with(kHipEntry)) continue;
+    uint64_t hash = 0;
+    std::from_chars(entry.data() + kHipEntry.size(), entry.data() + entry.size(), hash, 16);
+    std::string& text = formats[hash] = entry.substr(entry.find(',') + 1);
+    text.resize(alignUp(text.size() + 1, sizeof(uint64_t)));
+  }
+  return formats;
+}
+
+// After a control word comes what a hostcall would pass, but with a hash in place of a literal format.
+uint64_t printHipRecords(const isa::CodeObject& object, std::string_view& records) {
+  constexpr uint32_t kToStandardError = 1;
+  constexpr uint32_t kHashed = 2;
+  const auto formats = readHipFormats(object);
+  uint64_t largest = 0;
+  while (records.size() >= sizeof(uint32_t)) {
+    const auto control = firstOf<uint32_t>(records);
+    const uint64_t size = control >> 2;
+    if (size < sizeof control + sizeof(uint64_t) || size > records.size()) break;
+    std::string message(records.substr(sizeof control, size - sizeof control));
+    if ((control & kHashed) != 0) {
+      const auto format = formats.find(firstOf<uint64_t>(message));
+      if (format == formats.end()) break;
+      message.replace(0, sizeof(uint64_t), format->second);
+    }
+    std::vector<uint64_t> words(divideUp(message.size(), sizeof(uint64_t)));
+    std::memcpy(words.data(), message.data(), message.size());
+    const std::string text = formatPrintf(words);
+    std::fwrite(text.data(), 1, text.size(), (control & kToStandardError) != 0 ? stderr : stdout);
+    records.remove_prefix(size);
+    largest = std::max(largest, size);
+  }
+  return largest;
+}
+
 }  // namespace
 
 PrintfBuffer::PrintfBuffer(const Kernel& kernel)
@@ -94,17 +157,11 @@ void PrintfBuffer::print() const {
   Header header;
   std::memcpy(&header, pointerTo(address()), sizeof header);
   if (header.used == 0) return;
-  const auto formats = readFormats(kernel_.module().object());
+  const isa::CodeObject& object = kernel_.module().object();
   const uint32_t used = std::min(header.used, kBytes);
   std::string_view records(reinterpret_cast<const char*>(pointerTo(address() + sizeof header)), used);
-  while (records.size() >= sizeof(uint32_t)) {
-    uint32_t number = 0;
-    std::memcpy(&number, records.data(), sizeof number);
-    const auto format = formats.find(number);
-    if (format == formats.end() || format->second.recordBytes > records.size()) break;
-    printRecord(format->second, records);
-    records.remove_prefix(format->second.recordBytes);
-  }
+  const bool isHip = !object.printfFormats().empty() && object.printfFormats().front().starts_with(kHipEntry);
+  const uint64_t largest = isHip ? printHipRecords(object, records) : printOpenClRecords(object, records);
   std::fflush(stdout);
 
   const auto warn = [&](std::string_view cause) {
@@ -112,9 +169,7 @@ void PrintfBuffer::print() const {
         fmt::format("warning: printf output of kernel {} is lost: {}", kernel_.displayName(), cause));
   };
   if (!records.empty()) return warn("a record is unfinished, or its format is not in the code object");
-  if (std::ranges::any_of(formats,
-                          [&](const auto& entry) { return entry.second.recordBytes > kBytes - used; }))
-    warn(fmt::format("the launch filled its buffer of {} MiB", kBytes >> 20));
+  if (largest > kBytes - used) warn(fmt::format("the launch filled its buffer of {} MiB", kBytes >> 20));
 }
 
 }  // namespace wavetank::runtime

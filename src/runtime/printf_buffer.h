@@ -1,4 +1,5 @@
-// Where an OpenCL kernel's printf leaves its records: each is the number of a format, then the arguments.
+// Where OpenCL's printf, and HIP's buffered one, leave their records: each names a format, then the
+// arguments.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,6 @@
 #include <elf.h>
+#include <zlib.h>
+#include <zstd.h>
 
 #include "isa/samples.h"
 
@@ -54,6 +56,60 @@ TEST(Bundle, SelectsByGpuAndXnack) {
   EXPECT_EQ(selectEntry(entries, "gfx90", false), nullptr);
 }
 
+TEST(Bundle, PrefersTheVeryGpuWithItsSramEcc) {
+  std::vector<BundleEntry> entries = {
+      {"gfx906:sramecc-:xnack-", {}}, {"gfx9-generic", {}}, {"gfx906", {}}, {"gfx906:sramecc+", {}}};
+  EXPECT_EQ(selectEntry(entries, "gfx900", false), &entries.at(1));
+  EXPECT_EQ(selectEntry(entries, "gfx90a", false), nullptr);
+  for (; !entries.empty(); entries.pop_back())
+    EXPECT_EQ(selectEntry(entries, "gfx906", false), &entries.back());
+  entries = {{"gfx9-4-generic:xnack+", {}}};
+  EXPECT_EQ(selectEntry(entries, "gfx942", true), &entries.front());
+  EXPECT_EQ(selectEntry(entries, "gfx942", false), nullptr);
+}
+
+// As clang's documentation lays it out. `Size` is 32 bits in format 2, and 64 in format 3.
+template <typename Size>
+Buffer compressed(const Buffer& plain, uint16_t method) {
+  Buffer data(2 * plain.size());
+  uLongf size = data.size();
+  if (method == 1)
+    size = ZSTD_compress(data.data(), size, plain.data(), plain.size(), 1);
+  else
+    compress(reinterpret_cast<Bytef*>(data.data()), &size, reinterpret_cast<const Bytef*>(plain.data()),
+             plain.size());
+  const struct {
+    std::array<char, 4> magic;
+    uint16_t format, method;
+    Size packedSize, plainSize;
+    uint64_t hash;
+  } header{{'C', 'C', 'O', 'B'},       sizeof(Size) == 4 ? 2 : 3, method,
+           Size(sizeof header + size), Size(plain.size()),        0};
+  const Bytes start = std::as_bytes(std::span(&header, 1));
+  data.resize(size);
+  data.insert(data.begin(), start.begin(), start.end());
+  return data;
+}
+
+TEST(Bundle, MayBeCompressed) {
+  // Longer than what is unpacked for the targets alone.
+  Buffer plain = sampleFile("v4");
+  plain.resize(1 << 20);
+  for (Buffer packed :
+       {compressed<uint32_t>(plain, 0), compressed<uint32_t>(plain, 1), compressed<uint64_t>(plain, 1)}) {
+    const GuardedCopy copy(packed);
+    EXPECT_THAT(readBundle(copy.bytes().data()).at(0).code, testing::ElementsAreArray(sampleObject("v4")));
+    EXPECT_THAT(readTargets(copy.bytes().data()), testing::ElementsAre(hasTarget("gfx90a")));
+    Buffer joined = packed;
+    joined.resize(joined.size() + 100);
+    std::ranges::copy(packed, std::back_inserter(joined));
+    EXPECT_EQ(findBundles(joined).size(), 2);
+    EXPECT_THAT([&] { readBundle(Bytes(packed).first(packed.size() - 1)); }, test::failsWith("truncated"));
+    std::fill(packed.begin() + 32, packed.end(), std::byte{0xff});
+    EXPECT_THAT([&] { readBundle(packed); }, test::failsWith("does not unpack"));
+  }
+}
+
 TEST(Bundle, NeedsNoLength) {
   const Buffer object = sampleObject("v4");
   for (const Buffer& file : {sampleFile("v4"), object}) {
@@ -69,7 +125,7 @@ TEST(Bundle, RefusesOtherFormatsByName) {
   const auto read = [](std::string_view text) {
     return [text] { findBundles(std::as_bytes(std::span(text))); };
   };
-  EXPECT_THAT(read("CCOB and so on"), test::failsWith("compressed offload bundles are not supported"));
+  EXPECT_THAT(read("CCOB and so on"), test::failsWith("compressed offload bundles of format"));
   EXPECT_THAT(read("#!/bin/sh"), test::failsWith("not a program"));
   EXPECT_THAT(read(""), test::failsWith("not a program"));
 }

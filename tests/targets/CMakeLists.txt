@@ -26,6 +26,20 @@ run_on(matrix gfx90a cpu)
 wavetank_card_test(targets.matrix
   COMMAND "${WAVETANK_COMMAND}" run --gpu gfx942 -- "${CMAKE_CURRENT_BINARY_DIR}/matrix")
 
+function(expect_output name gpu pattern)
+  add_test(NAME targets.${name}.${gpu} COMMAND "${WAVETANK_COMMAND}" run --engine interp ${ARGN} --
+           "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  set_tests_properties(targets.${name}.${gpu} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
+endfunction()
+
+wavetank_hip_program(todays-formats SOURCE todays-formats.hip GPUS gfx9-generic gfx1030
+                     FLAGS -O2 -w -nogpulib -mcode-object-version=6 --offload-compress -mprintf-kind=buffered)
+set(printed "lane 5: 0.50, a text of some length.then x -1099511627776.on")
+expect_output(todays-formats gfx906 "${printed} gfx906")
+expect_output(todays-formats gfx900 "${printed} gfx900" --gpu gfx900)
+wavetank_hip_program(rdna-only SOURCE ../../bench/latency/one_kernel.hip GPUS gfx1030 FLAGS -O1)
+expect_output(rdna-only gfx90a "only for gfx1030. That is RDNA code")
+
 # How groups hand data over looks different on each: gfx803 has only flat accesses, and gfx942 has scopes.
 function(add_case gpu source)
   cmake_path(GET source STEM stem)

@@ -109,7 +109,6 @@ void Launcher::letOthersLoad() const {
 Launched Launcher::prepare(const LaunchCommand& command, uint64_t number, report::TraceRef trace,
                            Lane& lane) {
   Kernel& kernel = *command.kernel;
-  expectLaunchable(command);
   expectArgumentsFit(kernel);
   const Allocation& queue = queueDescriptor();
   if (has(kernel, HiddenArgument::Kind::Heap)) storage_.prepareInternalArena();
