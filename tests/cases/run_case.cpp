@@ -152,7 +152,9 @@ class Runner {
         card_(card) {}
 
   bool runAll() {
-    for (const std::string level : {"O0", "O2"}) {
+    for (const std::string level : {"O0", "O2", "O3"}) {
+      // Only tests/compat builds this level.
+      if (level == "O3" && !filter_.starts_with(level)) continue;
       if (!case_.expected.empty()) runBuild("bug-" + level);
       runBuild("fixed-" + level);
     }
