@@ -60,7 +60,8 @@ void exportOptions(const CLI::App& command) {
 CLI::App* addReport(CLI::App& app, ReportRequest& request) {
   CLI::App* command = app.add_subcommand("report", "Merge reports, and print or convert them");
   command
-      ->add_option("-o,--output", request.outputs, "Write a .json or .sarif file, and not text (repeatable)")
+      ->add_option("-o,--output", request.outputs,
+                   "Write a .json, .sarif or .html file, and not text (repeatable)")
       ->type_name("FILE")
       ->allow_extra_args(false);
   command->add_option("REPORT", request.inputs, "Reports that wavetank wrote")->required();

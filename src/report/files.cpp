@@ -66,7 +66,9 @@ Report readReport(const std::filesystem::path& path) {
 void writeReport(const std::filesystem::path& path, const Report& report, const std::string& folder) {
   const std::string name = lowerCase(path.native());
   const bool isSarif = name.ends_with(".sarif") || name.ends_with(".sarif.json");
-  replaceFile(prepareOutput(path), isSarif ? toSarif(report, folder) : toJson(report));
+  replaceFile(prepareOutput(path), isSarif                   ? toSarif(report, folder)
+                                   : name.ends_with(".html") ? toHtml(report, folder)
+                                                             : toJson(report));
 }
 
 void updateReport(const std::filesystem::path& path, Report own, const std::string& folder,

@@ -9,7 +9,7 @@ namespace wavetank::report {
 
 Report readReport(const std::filesystem::path& path);
 
-// The name's ending picks the format. Paths in SARIF are relative to `folder`.
+// The name's ending picks the format. Paths in SARIF and HTML are relative to `folder`.
 void writeReport(const std::filesystem::path& path, const Report& report, const std::string& folder);
 
 // Whether what earlier runs wrote to a file stays when `own` writes to it: if any of those is still going, or

@@ -258,7 +258,9 @@ std::string jsonString(std::string_view text) {
 std::string toJson(const Report& report) { return dump(jsonOf(report)); }
 
 Report parseReport(std::string_view text) {
-  const nlohmann::json json = parseJson(decodeText(text));
+  std::string decoded = decodeText(text);
+  if (trimmed(decoded).starts_with('<')) decoded = std::string(jsonInHtml(decoded));
+  const nlohmann::json json = parseJson(decoded);
   const bool isSarif = json.contains("version") && json.at("version") == "2.1.0";
   return isSarif ? readSarif(Field(&json, "")) : readReport(Field(&json, ""));
 }

@@ -1,4 +1,4 @@
-// What the JSON and SARIF views share.
+// What the JSON, SARIF and HTML views share.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -11,5 +11,8 @@ using Json = nlohmann::ordered_json;
 
 Json jsonOf(const Report& report);
 std::string dump(const Json& json);
+
+// The report within a page. Throws Error if there is none.
+std::string_view jsonInHtml(std::string_view page);
 
 }  // namespace wavetank::report

@@ -5,6 +5,7 @@
 
 #include "isa/elf_file.h"
 #include "isa/source_lines.h"
+#include "report/excerpts.h"
 #include "report/images.h"
 #include "support/demangle.h"
 #include "support/error.h"
@@ -74,7 +75,7 @@ std::filesystem::path debugFileOf(const std::filesystem::path& path) {
   return path;
 }
 
-// Spaces and comments do not count. Empty if the source is missing, or was edited after the build.
+// Empty if the source is missing, or was edited after the build.
 std::string hashOfLine(const Frame& frame) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(frame.file, ignored) ||
@@ -85,9 +86,7 @@ std::string hashOfLine(const Frame& frame) {
   for (uint32_t line = 0; line < frame.line; ++line) {
     if (!std::getline(source, text)) return "";
   }
-  text.erase(std::min(text.find("//"), text.size()));
-  std::erase_if(text, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
-  return stableHash(text);
+  return hashOfLineText(text);
 }
 
 std::string resolved(const std::filesystem::path& path) {

@@ -1,4 +1,4 @@
-// A report as text, JSON and SARIF.
+// A report as text, JSON, SARIF and HTML.
 #pragma once
 
 #include "report/finding.h"
@@ -28,8 +28,10 @@ std::string jsonString(std::string_view text);
 std::string toJson(const Report& report);
 // Paths within `folder` are written relative to it.
 std::string toSarif(const Report& report, const std::string& folder);
+// One page that needs no other file, with excerpts of the sources as they are now.
+std::string toHtml(const Report& report, const std::string& folder);
 
-// Reads what toJson or toSarif wrote. Throws Error that says what is wrong and where.
+// Reads what any of those three wrote. Throws Error that says what is wrong and where.
 Report parseReport(std::string_view text);
 
 }  // namespace wavetank::report

@@ -1,0 +1,89 @@
+// The picture of a race. Its two sides are read from the labels of the locations, which every report has.
+
+// Where " on QUEUE" begins. A kernel's name may hold those words too, and so may a queue's.
+function findQueue(label, kernel) {
+  const name = `kernel ${kernel}`;
+  return label.indexOf(' on ', kernel && label.startsWith(`${name} on `) ? name.length : 0);
+}
+
+// "store by work-item (1, 0, 0) of group (0, 0, 0)", "barrier reached by wave 2 of group (0, 0, 0)"
+function waveSide(label) {
+  const [, what, lane, detail] = label.match(/^(.+) by (.+) of (group \(.*\))$/) ?? [];
+  return what && {what, lane, detail};
+}
+
+// "kernel fill(int*) on stream 1 (non-blocking) writes", "memcpy reads", "hipFree"
+function commandSide(label, kernel) {
+  const [, rest, verb] = label.match(/^(.*?)(?: (reads|writes))?$/s);
+  const at = findQueue(rest, kernel);
+  if (at < 0) return {what: rest, verb, lane: 'the host'};
+  const [, lane, detail] = rest.slice(at + 4).match(/^(.*?)(?: \(([^()]*)\))?$/s);
+  return {what: rest.slice(0, at), verb, lane, detail};
+}
+
+function sideOf(finding, role, unnamedLane) {
+  const withRole = (wanted) => finding.locations.find((location) => location.role === wanted);
+  const location = withRole(role);
+  const launch = withRole(role === 'access' ? 'launch' : 'conflict-launch');
+  const label = location?.label;
+  const side = label ? waveSide(label) || commandSide(label, finding.kernel) : {lane: unnamedLane};
+  side.what ||= location?.function || 'an access';
+  side.place = location ? placeText(location, baseName) : 'its line is not known';
+  if (launch && side.what.startsWith('kernel ')) side.place += `, launched at ${placeText(launch, baseName)}`;
+  return side;
+}
+
+// Nothing for a finding that is not about two things and their order.
+function raceOf(finding) {
+  const {kind, message, locations} = finding;
+  const isUnorderedFree = /\bfrees it, /.test(message) && locations.some(({role}) => role === 'freed');
+  if (!kind.endsWith('-race') && !['implicit-sync', 'barrier-divergence'].includes(kind) && !isUnorderedFree) return null;
+
+  const isOfWaves = ['lds-race', 'global-race', 'barrier-divergence'].includes(kind);
+  const noun = isOfWaves ? 'wave' : 'queue';
+  const first = sideOf(finding, 'access', kind === 'host-race' ? 'the host' : `one ${noun}`);
+  const second = sideOf(finding, isUnorderedFree ? 'freed' : 'conflict', `another ${noun}`);
+  second.verb ??= isUnorderedFree ? 'frees' : message.match(/, which (reads|writes) them$/)?.[1];
+  const bytes = message.match(/\bbytes? \d+(?:-\d+)? of .*?(?=,| without | \(and |$)/)?.[0];
+  const race = {first, second, edge: 'Missing edge: nothing orders these two', bytes: bytes && `Both touch ${bytes}`};
+  if (kind === 'barrier-divergence') race.edge = 'Each waits at a different barrier';
+  if (kind === 'implicit-sync') {
+    const call = locations.find(({role}) => role === 'call')?.label ?? 'another call';
+    Object.assign(race, {edge: `Ordered only by the wait inside ${call}`, isAccidental: true});
+  }
+  return race;
+}
+
+function drawn(tag, attributes, ...children) {
+  const element = withAttributes(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes);
+  element.append(...children);
+  return element;
+}
+
+// It has two heads, since either order would do.
+function edgeOf(race) {
+  const arrow = drawn(
+    'svg',
+    {viewBox: '0 0 24 72', 'aria-hidden': true},
+    drawn('path', {d: 'M12 3V69', class: race.isAccidental ? 'present' : 'absent'}),
+    drawn('path', {d: 'M7 9l5-6 5 6M7 63l5 6 5-6'}),
+    drawn('circle', {cx: 12, cy: 36, r: 10}),
+    drawn('path', {d: race.isAccidental ? 'M12 31v6M12 41v.1' : 'M8.5 32.5l7 7m0-7l-7 7', class: 'sign'}),
+  );
+  return make('div.edge', arrow, make('p', make('strong', race.edge), race.bytes && make('small', race.bytes)));
+}
+
+function railOf({what, verb, place}) {
+  const step = make('div.step', make('p.what', make('strong', what), verb && make('span.verb', verb)), make('code', place));
+  return make('div.rail', withAttributes(step, {title: visible(what)}));
+}
+
+function diagramOf(finding) {
+  const race = raceOf(finding);
+  if (!race) return null;
+  const {first, second} = race;
+  const isOneQueue = first.lane === second.lane && first.detail === second.detail;
+  const laneOf = ({lane, detail}) => make(isOneQueue ? 'p.lane.shared' : 'p.lane', lane, detail && make('small', detail));
+  const parts = [laneOf(first), railOf(first), edgeOf(race), !isOneQueue && laneOf(second), railOf(second)];
+  return withAttributes(make('figure.diagram.card', parts), {'aria-label': 'The two sides, and the edge between them'});
+}
