@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "compiler/backend.h"
+#include "support/descriptors.h"
 #include "support/error.h"
 
 namespace {
@@ -28,7 +29,7 @@ int main() {
     wavetank::fatal("wavetank starts this program itself");
   // Nobody wants the code once the program has gone, nor its files held open meanwhile.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  closefrom(STDERR_FILENO + 1);
+  wavetank::closeInheritedDescriptors();
   while (const auto request = jit::receiveMessage(STDIN_FILENO, -1)) {
     if (!jit::sendMessage(STDIN_FILENO, answer(*request))) break;
   }

@@ -11,6 +11,12 @@
 
 #include "runtime/align.h"
 
+// Older headers lack them. Whether the kernel has them is tested as the program runs.
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#define MADV_POPULATE_WRITE 23
+#endif
+
 namespace wavetank::runtime {
 namespace {
 

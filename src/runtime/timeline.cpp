@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -76,8 +77,8 @@ class Timeline {
     thread_local const Timeline* namedIn = nullptr;
     thread_local uint32_t row = 0;
     if (std::exchange(namedIn, this) != this) {
-      row = ::gettid();
-      nameRow(row, ::gettid() == ::getpid() ? "main thread" : "host thread");
+      row = ::syscall(SYS_gettid);
+      nameRow(row, std::cmp_equal(row, ::getpid()) ? "main thread" : "host thread");
     }
     return row;
   }

@@ -2,9 +2,9 @@
 // of our locks. So, unlike other signal handlers, this one may lock and allocate.
 #include "check/host/host_fault.h"
 
-#include <dlfcn.h>
 #include <execinfo.h>
 #include <gnu/libc-version.h>
+#include <link.h>
 
 #include <array>
 #include <cerrno>
@@ -35,11 +35,24 @@ report::TraceRef traceFrom(uintptr_t instruction) {
   return report::hostTrace(addresses);
 }
 
+// From its first segment to its last.
+const Range kCLibrary = [] {
+  const auto visit = [](dl_phdr_info* object, size_t /*size*/, void* result) {
+    Range& range = *static_cast<Range*>(result) = {UINTPTR_MAX, 0};
+    for (const Elf64_Phdr& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      if (segment.p_type != PT_LOAD) continue;
+      const uintptr_t start = object->dlpi_addr + segment.p_vaddr;
+      range = {std::min(range.start, start), std::max(range.end, start + segment.p_memsz)};
+    }
+    const auto within = reinterpret_cast<uintptr_t>(gnu_get_libc_version());
+    return int{within >= range.start && within < range.end};
+  };
+  Range range;
+  return dl_iterate_phdr(visit, &range) != 0 ? range : Range{};
+}();
+
 bool isInCLibrary(uintptr_t instruction) {
-  dl_find_object library{};
-  return _dl_find_object(const_cast<char*>(gnu_get_libc_version()), &library) == 0 &&
-         instruction >= reinterpret_cast<uintptr_t>(library.dlfo_map_start) &&
-         instruction < reinterpret_cast<uintptr_t>(library.dlfo_map_end);
+  return instruction >= kCLibrary.start && instruction < kCLibrary.end;
 }
 
 bool isOnAlternateStack(const ucontext_t& context) {

@@ -2,7 +2,10 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -33,8 +36,15 @@ class LoadedObject {
 
   // Another thread's `dlopen` lists an object before it has relocated it.
   bool isRelocated() const {
+#if __GLIBC_PREREQ(2, 35)
     dl_find_object found{};
     return _dl_find_object(dynamic_, &found) == 0;
+#else
+    // Sealing is the loader's last step. The kernel's atomic "or with 0" tells whether a word can be written.
+    constexpr int kChangeNothing = FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0);
+    return sealed_.start >= sealed_.end ||
+           syscall(SYS_futex, sealed_.start, FUTEX_WAKE_OP_PRIVATE, 0, 0, sealed_.start, kChangeNothing) < 0;
+#endif
   }
 
   void replace(const Functions& functions) const {

@@ -88,6 +88,13 @@ std::string gistOf(std::string_view message) {
                      node.substr(0, node.find_first_of(" <")));
 }
 
+// glibc 2.32 replaced its tables of signals with these functions.
+#if !__GLIBC_PREREQ(2, 32)
+extern "C" const char* const sys_sigabbrev[];
+const char* sigabbrev_np(int signal) { return signal < NSIG ? sys_sigabbrev[signal] : nullptr; }
+const char* sigdescr_np(int signal) { return sigabbrev_np(signal) ? sys_siglist[signal] : nullptr; }
+#endif
+
 std::string nameOfEnd(const Outcome& outcome, const Dump& dump) {
   const int status = dump.status != 0 ? dump.status : outcome.code;
   const int signal = outcome.ending == Ending::Signalled ? outcome.code : status - kShellSignalBase;

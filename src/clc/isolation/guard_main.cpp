@@ -20,6 +20,7 @@
 #include <string>
 
 #include "clc/isolation/guard.h"
+#include "support/descriptors.h"
 
 namespace wavetank::clc {
 namespace {
@@ -163,7 +164,7 @@ int main(int argc, char** argv) {
     std::fputs("wavetank-guard is started by wavetank, to run a compiler\n", stderr);
     return EXIT_FAILURE;
   }
-  closefrom(STDERR_FILENO + 1);
+  wavetank::closeInheritedDescriptors();
   spareTheProgram();
   Guard guard(std::chrono::seconds(std::strtoul(argv[1], nullptr, 10)), std::strtoull(argv[2], nullptr, 10));
   const Verdict verdict = guard.run(argv[3], argv + 4);
