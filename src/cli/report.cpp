@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "report/files.h"
 #include "report/views.h"
+#include "support/busy_line.h"
 #include "support/error.h"
 #include "support/options.h"
 #include "support/text.h"
@@ -18,6 +19,23 @@ void print(const report::Report& merged) {
   fmt::print("{}", summaryText(merged, style));
 }
 
+// Returns what was wrong with each that could not be read.
+std::vector<std::string> readInto(report::Merger& merger, std::span<const std::string> inputs) {
+  std::vector<std::string> problems;
+  BusyLine busy("reading reports");
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    busy.update(fmt::format("reading report {} of {}", i + 1, inputs.size()));
+    try {
+      merger.add(report::readReport(inputs[i]));
+    } catch (const Error& error) {
+      problems.emplace_back(error.what());
+      merger.add(
+          {.notes = {fmt::format("the report {} could not be read, and is left out", validUtf8(inputs[i]))}});
+    }
+  }
+  return problems;
+}
+
 }  // namespace
 
 int mergeReports(const ReportRequest& request) {
@@ -30,26 +48,19 @@ int mergeReports(const ReportRequest& request) {
   }
 
   report::Merger merger;
-  size_t unread = 0;
-  for (const std::string& input : request.inputs) {
-    try {
-      merger.add(report::readReport(input));
-    } catch (const Error& error) {
-      printMessage(fmt::format("error: {}", error.what()));
-      merger.add(
-          {.notes = {fmt::format("the report {} could not be read, and is left out", validUtf8(input))}});
-      ++unread;
-    }
-  }
-  if (unread == request.inputs.size()) return kExitFailure;
+  const std::vector<std::string> problems = readInto(merger, request.inputs);
+  for (const std::string& problem : problems) printMessage("error: " + problem);
+  if (problems.size() == request.inputs.size()) return kExitFailure;
 
   report::Report merged = merger.take();
   merged.runs.clear();
   for (report::Finding& finding : merged.findings) finding.countByRun.clear();
   if (request.outputs.empty()) print(merged);
-  for (const std::string& output : request.outputs)
+  for (const std::string& output : request.outputs) {
+    const BusyLine busy("writing " + output);
     writeReport(output, merged, std::filesystem::current_path());
-  return unread > 0 ? kExitFailure : 0;
+  }
+  return problems.empty() ? 0 : kExitFailure;
 }
 
 }  // namespace wavetank::cli

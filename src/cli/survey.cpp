@@ -1,5 +1,7 @@
 #include "cli/survey.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -8,6 +10,7 @@
 #include "isa/bundle.h"
 #include "isa/target.h"
 #include "lift/lift.h"
+#include "support/busy_line.h"
 #include "support/cpus.h"
 #include "support/demangle.h"
 
@@ -62,8 +65,10 @@ std::vector<Target> findTargets(isa::Bytes file) {
 std::vector<KernelSummary> summarize(const Target& target, std::string_view filter) {
   std::vector<std::vector<KernelSummary>> byObject(target.objects.size());
   std::atomic<size_t> next = 0;
+  BusyLine busy("examining " + target.name);
   const auto work = [&] {
     for (size_t i = next++; i < byObject.size(); i = next++) {
+      busy.update(fmt::format("examining {}, code object {} of {}", target.name, i + 1, byObject.size()));
       byObject[i] = summarizeObject(target.objects[i], target.supported, filter);
     }
   };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "clc/isolation/scratch.h"
+#include "support/busy_line.h"
 #include "support/files.h"
 
 namespace wavetank::clc {
@@ -23,6 +24,7 @@ std::optional<std::string> StepRunner::run(const Step& step) {
   steps_.push_back(step);
   std::vector<std::string> command = step.allArguments(exists(folder_ / kOverlayFile));
   command.insert(command.begin(), compiler_);
+  const BusyLine busy("building a kernel with clang");
   for (int attempt = 1;; ++attempt) {
     // What a crash left half written must not pass for the retry's work.
     remove(folder_ / step.output);

@@ -6,6 +6,7 @@
 
 #include "engine/jit/compiler_process.h"
 #include "engine/threads.h"
+#include "support/busy_line.h"
 #include "support/error.h"
 
 namespace wavetank::engine::jit {
@@ -62,6 +63,7 @@ void Jit::compileLater(std::string request, Delivery deliver) {
 
 const CompiledCode& Jit::compileNow(std::string request) {
   if (const CompiledCode* code = find(request)) return *code;
+  const BusyLine busy("compiling a kernel for the CPU");
   const auto promise = std::make_shared<std::promise<const CompiledCode*>>();
   auto result = promise->get_future();
   compileLater(std::move(request), [promise](const CompiledCode* code, const std::string& failure) {

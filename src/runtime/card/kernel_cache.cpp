@@ -14,6 +14,7 @@
 #include "runtime/kernel.h"
 #include "runtime/module.h"
 #include "runtime/workers.h"
+#include "support/busy_line.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -113,6 +114,7 @@ std::string KernelCache::assemble(const Kernel& kernel, const ptx::Translation& 
   dump(kernel, key, text);
   if (loadsPtx()) return text;
   if (std::optional<std::string> kept = disk_.read(key)) return std::move(*kept);
+  const BusyLine line("compiling for the card: " + kernel.displayName());
   const std::shared_ptr<void> turn = disk_.takeTurn(key);
   if (std::optional<std::string> kept = disk_.read(key)) return std::move(*kept);
   cuda::Assembled made = onWorker([&] {
