@@ -29,7 +29,7 @@ void print(std::string_view subject, const Finding& finding) {
 
 Finding findFile(const fs::path& path, int mode) {
   if (::access(path.c_str(), mode) == 0) return {true, path};
-  return {false, fmt::format("{}; build it with ./dev build", path.string())};
+  return {false, fmt::format("{}; install wavetank again, or in a checkout run ./dev build", path.string())};
 }
 
 // Loading it shows whether its own dependencies are there too.

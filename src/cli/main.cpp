@@ -6,11 +6,15 @@
 #include <cstdlib>
 
 #include "cli/commands.h"
+#include "cli/syntax.h"
 #include "support/error.h"
 #include "support/options.h"
 
 namespace wavetank::cli {
 namespace {
+
+constexpr const char* kProgramOperands = "[--] PROGRAM [ARGS...]";
+constexpr const char* kGenerated = "man|bash|zsh|fish";
 
 // Where the program's own command line starts. CLI11 never sees that part, so it cannot take any of it.
 size_t findProgram(std::span<char*> words) {
@@ -39,7 +43,7 @@ void exportOption(const OptionSpec& spec, const std::vector<std::string>& values
 
 CLI::App* addRun(CLI::App& app, const std::string& name, std::string_view purpose) {
   CLI::App* command =
-      app.add_subcommand(name, fmt::format("{}: {} [OPTIONS] [--] PROGRAM [ARGS...]", purpose, name));
+      app.add_subcommand(name, fmt::format("{}: {} [OPTIONS] {}", purpose, name, kProgramOperands));
   command->footer("Each option is also a variable: --cache-dir is WAVETANK_CACHE_DIR.");
   for (const OptionSpec& spec : optionSpecs()) {
     const std::string help(spec.help);
@@ -76,7 +80,8 @@ CLI::App* addInspect(CLI::App& app, InspectRequest& request) {
   command->add_option("--emit", request.emit, "Print the kernels' machine code, wavetank's IR, or PTX")
       ->type_name("asm|ir|ptx")
       ->excludes(json);
-  command->add_option("--kernel", request.kernel, "Only kernels whose names hold this text");
+  command->add_option("--kernel", request.kernel, "Only kernels whose names hold this text")
+      ->type_name("TEXT");
   command->add_option("FILE", request.file, "A program, shared library, offload bundle or code object")
       ->required();
   return command;
@@ -100,6 +105,44 @@ CLI::App* addReduce(CLI::App& app, ReduceRequest& request) {
   return command;
 }
 
+CLI::App* addGenerate(CLI::App& app, std::string& what) {
+  CLI::App* command = app.add_subcommand("generate", "Print the man page, or the completions for a shell");
+  command->add_option("WHAT", what)->type_name(kGenerated)->required();
+  return command;
+}
+
+CommandSyntax syntaxOf(const CLI::App& app) {
+  const std::string description = app.get_description();
+  CommandSyntax command{app.get_name(), description.substr(0, description.find(':')), ""};
+  if (command.runsProgram()) command.operands = kProgramOperands;
+  for (const CLI::Option* option : app.get_options()) {
+    if (option == app.get_help_ptr() || option->get_group().empty()) continue;
+    const std::string valueName = option->get_type_name();
+    if (option->get_positional()) {
+      command.operands = valueName.find('|') != valueName.npos ? valueName : option->get_name();
+      if (option->get_expected_max() > 1) command.operands += "...";
+    } else {
+      const std::string letter = option->get_snames().empty() ? "" : option->get_snames().front();
+      command.options.push_back({option->get_lnames().at(0), letter, valueName, option->get_description()});
+    }
+  }
+  return command;
+}
+
+// From the parser itself, so that none of these can fall behind it.
+int generate(const CLI::App& app, std::string_view what) {
+  const auto make = what == "man"    ? manPage
+                    : what == "bash" ? bashCompletion
+                    : what == "zsh"  ? zshCompletion
+                    : what == "fish" ? fishCompletion
+                                     : nullptr;
+  if (!make) throw Error(fmt::format("cannot generate '{}': expected {}", what, kGenerated));
+  Syntax syntax;
+  for (const CLI::App* command : app.get_subcommands({})) syntax.push_back(syntaxOf(*command));
+  fmt::print("{}", make(syntax));
+  return 0;
+}
+
 int dispatch(std::span<char*> words) {
   CLI::App app("Runs programs built for AMD GPUs on a machine without one.", "wavetank");
   app.set_version_flag("--version", "wavetank " WAVETANK_VERSION);
@@ -107,13 +150,15 @@ int dispatch(std::span<char*> words) {
   InspectRequest request;
   ReportRequest reports;
   ReduceRequest reduction;
-  addRun(app, "run", "Run a HIP program");
-  addRun(app, "check", "Run it with every check on");
+  addRun(app, "run", "Run a GPU program");
+  addRun(app, "check", "Run a GPU program with every check on");
   const CLI::App* reportCommand = addReport(app, reports);
   const CLI::App* inspectCommand = addInspect(app, request);
   const CLI::App* reduceCommand = addReduce(app, reduction);
   const CLI::App* doctorCommand =
       app.add_subcommand("doctor", "Show what wavetank found here, and what is missing");
+  std::string generated;
+  const CLI::App* generateCommand = addGenerate(app, generated);
 
   const std::string_view name = words.size() > 1 ? words[1] : "";
   const bool runs = name == "run" || name == "check";
@@ -135,6 +180,7 @@ int dispatch(std::span<char*> words) {
   if (inspectCommand->parsed()) return inspect(request);
   if (reduceCommand->parsed()) return reduce(reduction);
   if (doctorCommand->parsed()) return doctor();
+  if (generateCommand->parsed()) return generate(app, generated);
   fmt::print(stderr, "{}", app.help());
   return kExitFailure;
 }
