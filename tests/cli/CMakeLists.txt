@@ -46,11 +46,23 @@ wavetank_run_test(examples.mandelbrot COMMAND "${CMAKE_CURRENT_BINARY_DIR}/mande
 wavetank_hip_program(traced-O0 SOURCE traced.hip FLAGS -O0 -g)
 wavetank_hip_program(traced-O2 SOURCE traced.hip FLAGS -O2 -g)
 wavetank_hip_program(traced-plain SOURCE traced.hip FLAGS -O2)
+wavetank_hip_program(pictured SOURCE pictured.hip FLAGS -O1 -g -fdebug-compilation-dir=${CMAKE_CURRENT_BINARY_DIR})
+# The program says that its source is in this folder.
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${CMAKE_CURRENT_BINARY_DIR}/<img src=x onerror=alert(1)>" SYMBOLIC)
 probe(emitter SOURCE emitter.cpp LINK wavetank_report FLAGS -O0 -g1)
 
 wavetank_unit_test(cli_test SOURCES check_test.cpp command_test.cpp inspect_test.cpp search_test.cpp
+                                    terminal_test.cpp timeline_test.cpp
                    USES wavetank_report nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_test PRIVATE
   VERSION="${PROJECT_VERSION}"
   TRACED_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/traced.hip"
   ROCRAND_LIBRARY="${ROCRAND_LIBRARY}" ROCSPARSE_LIBRARY="${ROCSPARSE_LIBRARY}")
+
+add_executable(page_test page_test.cpp)
+target_include_directories(page_test PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+target_compile_options(page_test PRIVATE -O0)
+target_compile_definitions(page_test PRIVATE STORED_REPORT="${PROJECT_SOURCE_DIR}/tests/report/fixtures/version-1.json")
+target_link_libraries(page_test PRIVATE wavetank_report nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+add_test(NAME page COMMAND page_test)
+set_tests_properties(page PROPERTIES TIMEOUT 300)

@@ -14,10 +14,6 @@ using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-Outcome inScratch(const std::string& script) {
-  return shell(R"(ulimit -c 0; PATH="$PROGRAMS:$PATH"; cd "$SCRATCH"; export TMPDIR="$SCRATCH"; )" + script);
-}
-
 // "out-of-bounds 2, leak 1" for a report after the script.
 std::string findingsAfter(const std::string& script, const std::string& name = "r.json") {
   std::string list;

@@ -38,6 +38,11 @@ inline Outcome shell(const std::string& script) {
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read(".output"), read(".errors")};
 }
 
+// The same, but in that folder, and with the programs in PATH too.
+inline Outcome inScratch(const std::string& script) {
+  return shell(R"(ulimit -c 0; PATH="$PROGRAMS:$PATH"; cd "$SCRATCH"; export TMPDIR="$SCRATCH"; )" + script);
+}
+
 inline auto prints(const std::string& output) { return testing::FieldsAre(0, output, ""); }
 
 inline auto refuses(int status, const std::string& message) {

@@ -21,6 +21,10 @@ function commandSide(label, kernel) {
   return {what: rest.slice(0, at), verb, lane, detail};
 }
 
+function launchText(launch, access) {
+  return launch.line && launch.file === access.file ? `line ${launch.line}` : placeText(launch, baseName);
+}
+
 function sideOf(finding, role, unnamedLane) {
   const withRole = (wanted) => finding.locations.find((location) => location.role === wanted);
   const location = withRole(role);
@@ -29,7 +33,7 @@ function sideOf(finding, role, unnamedLane) {
   const side = label ? waveSide(label) || commandSide(label, finding.kernel) : {lane: unnamedLane};
   side.what ||= location?.function || 'an access';
   side.place = location ? placeText(location, baseName) : 'its line is not known';
-  if (launch && side.what.startsWith('kernel ')) side.place += `, launched at ${placeText(launch, baseName)}`;
+  if (launch && side.what.startsWith('kernel ')) side.place += `, launched at ${launchText(launch, location)}`;
   return side;
 }
 

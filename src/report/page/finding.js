@@ -9,7 +9,7 @@ function stackOf(location) {
   if (location.stack.length < 2) return null;
   const isOwn = (frame) => ['file', 'line', 'function', 'offset'].every((name) => frame[name] === location[name]);
   const frames = location.stack.map((frame) =>
-    make(isOwn(frame) ? 'li.own' : 'li', frameOf(frame, 'code'), frame.inlined && make('em', 'inlined')),
+    make(isOwn(frame) ? 'li.own' : 'li', frameOf(frame, 'code'), frame.inlined && [' ', make('em', 'inlined')]),
   );
   return make('details.stack', make('summary', `Stack of ${counted(frames.length, 'frame')}`), make('ol', frames));
 }
@@ -26,11 +26,11 @@ function locationOf(location, index) {
 }
 
 function factsOf(finding) {
-  const {ranks, ranksInJob, hosts, kernel, workItem, bundle} = finding;
+  const {ranks, ranksInJob, hosts, kernel, workItem, bundle, locations} = finding;
   const rows = [
     [ranks?.length === 1 ? 'rank' : 'ranks', ranks && rangesText(ranks) + (ranksInJob ? ` of ${ranksInJob}` : '')],
     [hosts?.length === 1 ? 'host' : 'hosts', hosts?.join(', ')],
-    ['kernel', kernel && make('code', kernel)],
+    ['kernel', kernel && !locations.some(({label}) => label?.includes(kernel)) && make('code', kernel)],
     ['work-item', workItem && `thread (${workItem.thread.join(', ')}) of block (${workItem.block.join(', ')})`],
     ...(finding.facts ?? []).map(({name, text}) => [name, text]),
     ['bundle', bundle && make('code', bundle)],
@@ -50,7 +50,7 @@ function partsOf(finding) {
   return [
     make('div', about, make('h2', finding.message)),
     diagramOf(finding),
-    finding.hint && make('p.hint', make('strong', 'Hint'), finding.hint),
+    finding.hint && make('p.hint', make('strong', 'Hint'), ' ', finding.hint),
     factsOf(finding),
     ...finding.locations.map(locationOf),
   ].filter(Boolean);
