@@ -10,6 +10,8 @@ foreach(layer support isa ir lift ptx cuda engine compiler report clc check runt
   endif()
 endforeach()
 
+include(cmake/Install.cmake)
+
 option(WAVETANK_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 if(WAVETANK_TESTS)
   enable_testing()
