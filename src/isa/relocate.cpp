@@ -5,6 +5,8 @@
 namespace wavetank::isa {
 namespace {
 
+constexpr uint32_t kPackedRelocations = 19;  // SHT_RELR, which the headers of glibc 2.28 lack
+
 enum RelocationType : uint8_t {
   kNone = 0,
   kAbs32Lo = 1,
@@ -61,7 +63,7 @@ void apply(const ElfFile& elf, const Elf64_Shdr& section, const Elf64_Rela& relo
 void relocate(const ElfFile& elf, std::span<std::byte> image, uint64_t base) {
   for (const Elf64_Shdr& section : elf.sections()) {
     if ((section.sh_flags & SHF_ALLOC) == 0) continue;
-    if (section.sh_type == SHT_REL || section.sh_type == SHT_RELR) {
+    if (section.sh_type == SHT_REL || section.sh_type == kPackedRelocations) {
       throw Error("the code object has relocations without addends, which are not supported");
     }
     if (section.sh_type != SHT_RELA) continue;
