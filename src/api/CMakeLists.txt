@@ -30,4 +30,5 @@ function(wavetank_version_script output prefix)
 endfunction()
 
 add_subdirectory(hip)
+add_subdirectory(hiprtc)
 add_subdirectory(opencl)

@@ -13,7 +13,8 @@ target_link_libraries(wavetank_isolation PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(wavetank_isolation wavetank-guard)
 
 wavetank_layer(clc
-  SOURCES build.cpp build_cache.cpp build_options.cpp fields.cpp module.cpp recipe.cpp
+  SOURCES build.cpp build_cache.cpp build_options.cpp builder.cpp fields.cpp module.cpp opencl_recipe.cpp
+          recipe.cpp hip/build.cpp hip/installation.cpp hip/recipe.cpp
   USES wavetank_isolation wavetank_isa)
 
 wavetank_layer(reduce

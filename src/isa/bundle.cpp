@@ -27,10 +27,6 @@ struct Bundle {
   uint64_t size = 0;
 };
 
-bool startsBundle(Bytes bytes) {
-  return asText(bytes).starts_with(kMagic) || asText(bytes).starts_with(kCompressedMagic);
-}
-
 // Ids look like "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-". Older ones have a single dash before the GPU.
 std::string targetOf(std::string_view id) {
   constexpr std::string_view kSystem = "-amdhsa-";
@@ -122,6 +118,10 @@ int fitOf(const BundleEntry& entry, std::string_view gpu, bool xnack) {
 }
 
 }  // namespace
+
+bool startsBundle(Bytes bytes) {
+  return asText(bytes).starts_with(kMagic) || asText(bytes).starts_with(kCompressedMagic);
+}
 
 std::vector<BundleEntry> readBundle(Bytes bytes) {
   if (startsBundle(bytes)) return readAnyBundle(bytes).entries;

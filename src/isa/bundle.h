@@ -19,6 +19,8 @@ struct BundleEntry {
   std::string_view gpu() const { return std::string_view(target).substr(0, target.find(':')); }
 };
 
+bool startsBundle(Bytes bytes);
+
 // The GPU entries of a bundle; a bare code object counts as a bundle of one. Reads only the table of
 // contents, unless the bundle is compressed. Throws Error if the bytes are neither, or are damaged.
 std::vector<BundleEntry> readBundle(Bytes bytes);

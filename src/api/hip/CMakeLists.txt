@@ -13,7 +13,7 @@ function(wavetank_hip_library abi)
   wavetank_version_script("${script}" hip_ ${abi})
   add_library(${target} SHARED rules.cpp)
   target_compile_definitions(${target} PRIVATE WAVETANK_HIP_ABI=${abi})
-  target_link_libraries(${target} PRIVATE wavetank_hip_calls)
+  target_link_libraries(${target} PRIVATE wavetank_hip_calls $<$<VERSION_LESS:${abi},7>:wavetank_hiprtc_calls>)
   # It is never unloaded, because queued callbacks and threads' data refer to its code.
   target_link_options(${target} PRIVATE "LINKER:--version-script=${script}" LINKER:--no-undefined-version
                                         LINKER:-z,defs LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

@@ -133,7 +133,8 @@ class Field {
   // One that can be taken neither for an option nor for a path that leaves the folder.
   std::string name() const {
     std::string word = text();
-    const bool plain = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.") == word.npos;
+    const bool plain =
+        lowerCase(word).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.:+") == word.npos;
     expect(plain && word.find_first_not_of("-.") == 0, "a plain name");
     return word;
   }

@@ -19,7 +19,7 @@ enum class Action : uint8_t { Build, Compile, Link, Library };
 
 // All that decides a build's commands, apart from the compiler.
 struct Job {
-  std::string language;  // "OpenCL"
+  std::string language;  // "OpenCL" or "HIP"
   Action action = Action::Build;
   std::string gpu{};
   std::vector<std::string> extensions{};

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <set>
@@ -96,6 +97,33 @@ int Toolchain::major() const {
   return value;
 }
 
+// Bitcode begins with its producer, as in "LLVM15.0.7": from byte 16 on, a length and then letters, of 6 bits
+// each.
+int Toolchain::releaseOfLibraries() const {
+  uint64_t bits = 0;
+  std::ifstream(libraries / "ockl.bc", std::ios::binary)
+      .seekg(16)
+      .read(reinterpret_cast<char*>(&bits), sizeof bits);
+  const auto letter = [&](int index) {
+    return "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"[bits >> 6 * (index + 1) & 63];
+  };
+  const std::string start{letter(0), letter(1), letter(2), letter(3), letter(4), letter(5)};
+  int release = 0;
+  if (start.starts_with("LLVM")) std::from_chars(start.data() + 4, start.data() + start.size(), release);
+  return release;
+}
+
+bool Toolchain::hasLibrary(std::string_view name) const {
+  return exists(libraries / fmt::format("{}.bc", name));
+}
+
+std::string Toolchain::libraryFor(std::string_view processor) const {
+  if (!processor.starts_with("gfx")) return "";
+  const std::string name = fmt::format("oclc_isa_version_{}", processor.substr(3));
+  // Debian 12's know only gfx942's forerunner, which is the same to them.
+  return processor == "gfx942" && !hasLibrary(name) ? "oclc_isa_version_940" : name;
+}
+
 std::string Toolchain::description() const {
   const std::string name = version.empty() ? "unknown version" : version.substr(0, version.find('\n'));
   const fs::path behind = programBehind(version);
@@ -131,10 +159,13 @@ std::vector<fs::path> installedCompilers() {
 
 fs::path findDeviceLibraries(const fs::path& compiler) {
   const fs::path prefix = followed(compiler).parent_path().parent_path();
-  // clang's own variable, then the layouts of conda, of ROCm, and of Debian.
+  const std::string rocm = variable("ROCM_PATH");
+  const std::string release = prefix.filename().string().substr(prefix.filename().string().find('-') + 1);
+  // clang's own variables, then the layouts of conda, of ROCm, and of Debian, today and in release 12.
   for (const fs::path& folder :
-       {fs::path(variable("HIP_DEVICE_LIB_PATH")), prefix / "lib/amdgcn/bitcode", prefix / "amdgcn/bitcode",
-        prefix / "../amdgcn/bitcode", prefix / "../../amdgcn/bitcode",
+       {fs::path(variable("HIP_DEVICE_LIB_PATH")), rocm.empty() ? "" : fs::path(rocm) / "amdgcn/bitcode",
+        prefix / "lib/amdgcn/bitcode", prefix / "amdgcn/bitcode", prefix / "../amdgcn/bitcode",
+        prefix / "../../amdgcn/bitcode", prefix / "lib/clang" / release / "amdgcn/bitcode",
         fs::path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"), fs::path("/opt/rocm/amdgcn/bitcode")}) {
     std::error_code ignored;
     if (!folder.empty() && exists(folder / "ocml.bc", ignored)) return followed(folder);

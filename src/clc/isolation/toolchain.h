@@ -15,7 +15,11 @@ struct Toolchain {
   std::string version{};              // all that --version printed; empty if that failed
   std::filesystem::path libraries{};  // ROCm's bitcode
 
-  int major() const;  // 0 if unknown
+  int major() const;               // 0 if unknown
+  int releaseOfLibraries() const;  // of the LLVM that made them; 0 if unknown
+  bool hasLibrary(std::string_view name) const;
+  std::string libraryFor(
+      std::string_view processor) const;  // the name of the one that tells the others the GPU
   std::string description() const;
   // Changes when the compiler or its libraries are replaced.
   std::string identity() const;

@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 
 class Paster {
  public:
-  explicit Paster(const Trial& trial) : bundle_(trial.folder), searchPath_(trial.recipe().searchPath()) {}
+  explicit Paster(const Trial& trial) : bundle_(trial.folder), searchPath_(trial.recipe()->searchPath()) {}
 
   // Paths are as the compiler saw them.
   void paste(const fs::path& file) {

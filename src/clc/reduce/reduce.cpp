@@ -43,7 +43,10 @@ class Session {
     if (compiler.empty())
       throw Error(fmt::format("the bundle's compiler, {}, is not here; pass --compiler",
                               printable(bundle.toolchain.path.native())));
-    bundle.toolchain = findToolchain(compiler, bundle.limits);
+    const Toolchain recorded = std::exchange(bundle.toolchain, findToolchain(compiler, bundle.limits));
+    // The program may have found them through a variable that is not set now.
+    if (request.compiler.empty() && recorded.hasLibrary("ocml"))
+      bundle.toolchain.libraries = recorded.libraries;
   }
 
   bool run() {
@@ -115,7 +118,8 @@ class Session {
   Judge makeJudge(const std::vector<Variant>& variants) const {
     Judge judge{trial_};
     const auto way = std::ranges::find(variants, Response::Builds, &Variant::response);
-    if (way != variants.end() && hasSource() && trial_.bundle.crash.step == trial_.recipe().frontEnd().name) {
+    if (way != variants.end() && hasSource() &&
+        trial_.bundle.crash.step == trial_.recipe()->frontEnd().name) {
       judge.control = way->trial;
       judge.control->tries = 1;
     }
@@ -125,9 +129,9 @@ class Session {
   // The form of the source with the fewest parts that still crashes: the preprocessor may be what does.
   std::string flattenSource(Judge& judge) const {
     const Trial preprocessing = judge.control.value_or(trial_);
-    judge.crashing.bundle.job.inputs = {"reduced.cl"};
-    if (judge.control) judge.control->bundle.job.inputs = {"reduced.cl"};
-    const std::optional<std::string> expanded = preprocessing.produce(preprocessing.recipe().preprocess());
+    judge.crashing.bundle.job.inputs = {fmt::format("reduced.{}", trial_.recipe()->extension())};
+    if (judge.control) judge.control->bundle.job.inputs = judge.crashing.bundle.job.inputs;
+    const std::optional<std::string> expanded = preprocessing.produce(preprocessing.recipe()->preprocess());
     if (expanded && judge.accepts(*expanded)) return *expanded;
     if (std::string pasted = pasteIncludes(trial_); judge.accepts(pasted)) return pasted;
     printMessage("the crash needs the source as it is, so any files that it includes stay whole");
@@ -138,7 +142,7 @@ class Session {
   std::string mergeModules(Judge& judge) const {
     std::vector<std::string>& inputs = judge.crashing.bundle.job.inputs;
     inputs = {"reduced.bc"};
-    const std::optional<std::string> merged = trial_.produce(trial_.recipe().merge());
+    const std::optional<std::string> merged = trial_.produce(trial_.recipe()->merge());
     if (merged && judge.accepts(*merged)) return *merged;
     inputs = trial_.bundle.job.inputs;
     std::ranges::sort(inputs, std::greater(),

@@ -15,7 +15,7 @@ StepRunner prepare(const Trial& trial, const Files& replaced, const BuildFolder&
 StepRunner Trial::runOnce(const Files& replaced, std::string_view lastStep, bool& succeeded) const {
   const BuildFolder place;
   StepRunner runner = prepare(*this, replaced, place);
-  succeeded = recipe().run(runner, lastStep);
+  succeeded = recipe()->run(runner, lastStep);
   return runner;
 }
 

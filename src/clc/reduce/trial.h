@@ -21,7 +21,7 @@ struct Trial {
   // The output of one step of its recipe, if that succeeds.
   std::optional<std::string> produce(const Step& step, const Files& replaced = {}) const;
 
-  Recipe recipe() const { return {bundle.job, bundle.toolchain}; }
+  std::unique_ptr<Recipe> recipe() const { return makeRecipe(bundle.job, bundle.toolchain); }
 };
 
 }  // namespace wavetank::clc

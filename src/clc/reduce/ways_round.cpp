@@ -6,6 +6,18 @@
 
 namespace wavetank::clc {
 
+namespace {
+
+bool canBuild(const Job& job, const Toolchain& toolchain) {
+  try {
+    return makeRecipe(job, toolchain) != nullptr;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
 std::vector<Variant> variantsOf(const Trial& trial, const std::vector<std::string>& gpus) {
   const Job& job = trial.bundle.job;
   std::vector<Variant> variants;
@@ -14,16 +26,17 @@ std::vector<Variant> variantsOf(const Trial& trial, const std::vector<std::strin
   };
   // The highest level first, since it is the one that users would rather have.
   for (int level = 3; level >= 0; --level) {
-    if (level != trial.recipe().codeOptions().level)
+    if (level != trial.recipe()->codeOptions().level)
       add(fmt::format("option -O{}", level)).job.options += fmt::format(" -O{}", level);
   }
   for (const std::string& gpu : gpus) {
     // Bitcode is bound to its GPU.
-    if (job.hasSource() && gpu != job.gpu && trial.recipe().knows(gpu)) add("GPU " + gpu).job.gpu = gpu;
+    if (job.hasSource() && gpu != processorOf(job.gpu) && trial.recipe()->knows(gpu))
+      add("GPU " + gpu).job.gpu = gpu;
   }
   for (const std::filesystem::path& compiler : installedCompilers()) {
     const Toolchain toolchain = findToolchain(compiler, trial.bundle.limits);
-    if (toolchain.realPath != trial.bundle.toolchain.realPath)
+    if (toolchain.realPath != trial.bundle.toolchain.realPath && canBuild(job, toolchain))
       add("compiler " + toolchain.description()).toolchain = toolchain;
   }
   return variants;

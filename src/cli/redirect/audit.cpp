@@ -18,6 +18,7 @@ char** processEnvironment = nullptr;
 bool startingUp = true;
 unsigned hipAbiInUse = 0;
 constinit std::array<Text, kLastHipAbi - kFirstHipAbi + 1> hipLibraries;
+constinit std::array<Text, kLastHipAbi - kFirstHipAbi + 1> hiprtcLibraries;
 constinit Text openClLibrary;
 
 // glibc passes main's arguments to constructors too.
@@ -28,8 +29,10 @@ constinit Text openClLibrary;
     std::string_view path = takeField(auditors, ':');
     if (fileName(path) != kRedirectorFile) continue;
     path.remove_suffix(kRedirectorFile.size());
-    for (unsigned abi = kFirstHipAbi; abi <= kLastHipAbi; ++abi)
+    for (unsigned abi = kFirstHipAbi; abi <= kLastHipAbi; ++abi) {
       hipLibraries[abi - kFirstHipAbi] << path << kHipLibraryStem << abi;
+      hiprtcLibraries[abi - kFirstHipAbi] << path << kHiprtcLibraryStem << abi;
+    }
     openClLibrary << path << kOpenClLibraryFile;
     return;
   }
@@ -69,6 +72,7 @@ char* hipLibraryFor(const char* path, const link_map& requester) {
     refuse(path, abi);
     return nullptr;
   }
+  if (isHiprtc(path)) return hiprtcLibraries[abi - kFirstHipAbi].data();
   hipAbiInUse = abi;
   return hipLibraries[abi - kFirstHipAbi].data();
 }
@@ -85,7 +89,8 @@ unsigned la_version(unsigned version) { return version < LAV_CURRENT ? version :
 char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
   if (flag == LA_SER_ORIG && isOpenCl(name)) return openClLibrary.data();
   // A cookie that nothing has changed is the object's link map.
-  if (flag == LA_SER_ORIG && isHip(name)) return hipLibraryFor(name, *reinterpret_cast<link_map*>(*cookie));
+  if (flag == LA_SER_ORIG && (isHip(name) || isHiprtc(name)))
+    return hipLibraryFor(name, *reinterpret_cast<link_map*>(*cookie));
   return const_cast<char*>(name);
 }
 

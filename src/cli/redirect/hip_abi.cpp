@@ -102,6 +102,12 @@ bool isHip(std::string_view path) {
   return takeField(stem, '-') == "libamdhip64" && takeField(name, '.') == "so";
 }
 
+bool isHiprtc(std::string_view path) {
+  std::string_view name = fileName(path);
+  std::string_view stem = takeField(name, '.');
+  return takeField(stem, '-') == "libhiprtc" && !stem.starts_with("builtins") && takeField(name, '.') == "so";
+}
+
 unsigned abiInName(std::string_view path) {
   std::string_view name = fileName(path);
   takeField(name, '.');

@@ -9,6 +9,7 @@ namespace wavetank::redirect {
 
 // Whether it is a name of AMD's HIP library, with or without a version.
 bool isHip(std::string_view path);
+bool isHiprtc(std::string_view path);
 
 // The ABI in a name such as libamdhip64.so.5.2.21153, or 0.
 unsigned abiInName(std::string_view path);

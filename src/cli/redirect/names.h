@@ -7,6 +7,7 @@ namespace wavetank {
 
 constexpr std::string_view kRedirectorFile = "libwavetank-redirect.so";
 constexpr std::string_view kHipLibraryStem = "libamdhip64.so.";  // the ABI follows
+constexpr std::string_view kHiprtcLibraryStem = "libhiprtc.so.";
 constexpr unsigned kFirstHipAbi = 5;
 constexpr unsigned kLastHipAbi = 7;
 constexpr std::string_view kOpenClLibraryFile = "libwavetank-opencl.so";

@@ -1,0 +1,1 @@
+__attribute__((device)) int twice(int x) { return 2 * x; }
