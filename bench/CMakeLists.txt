@@ -4,6 +4,8 @@ find_package(OpenCL REQUIRED)
 
 set(flags -O3 -fno-strict-aliasing "-I${CMAKE_CURRENT_SOURCE_DIR}")
 wavetank_hip_program(kernels-hip SOURCE host.hip FLAGS ${flags})
+# Both by one compiler, which hipcc's is too old to be.
+wavetank_hip_program(kernels-mi300-hip SOURCE host.hip GPUS gfx90a gfx942 FLAGS ${flags})
 wavetank_hip_program(kernels-large-hip SOURCE host.hip FLAGS ${flags} -DLARGE)
 add_executable(kernels-opencl host_opencl.cpp)
 target_compile_options(kernels-opencl PRIVATE -fno-strict-aliasing)

@@ -167,6 +167,7 @@ void printSummary(const Runtime& own, const Runtime& other) {
   const auto [geomean, worst] = compare(own, other);
   fmt::print("against {}: geomean {:.2f}x, worst {:.2f}x", other.name, geomean, worst);
   if (other.name == "run") fmt::print(" (targets 8x and 20x: {})", verdict(geomean <= 8 && worst <= 20));
+  if (other.name == "gfx90a") fmt::print(" (target 1.2x: {})", verdict(geomean <= 1.2));
   if (other.name == "intel") fmt::print(" (targets 1.0x and 3x: {})", verdict(geomean <= 1 && worst <= 3));
   if (other.name == "cuda") fmt::print(" (targets 1.15x and 2x: {})", verdict(geomean <= 1.15 && worst <= 2));
   fmt::print("\n");
@@ -217,6 +218,13 @@ bool compareChecking(const Settings& settings) {
 }
 
 bool compareKernels(const Settings& settings) { return compareRuntimes(findRuntimes(settings), settings); }
+
+bool compareGpus(const Settings& settings) {
+  std::vector<Runtime> runtimes;
+  for (const char* gpu : {"gfx942", "gfx90a"})
+    runtimes.push_back({gpu, wavetankCommand("run", settings, {"--gpu", gpu, built("kernels-mi300-hip")}), {}});
+  return compareRuntimes(runtimes, settings);
+}
 
 bool compareKernelsWithCuda(const Settings& settings) {
   return compareRuntimes({{"wavetank", wavetankCommand("run", settings, {built("kernels-large-hip")}), {}},

@@ -18,6 +18,7 @@ struct Settings {
 // These return whether every runtime got the same results.
 bool compareKernels(const Settings& settings);
 bool compareChecking(const Settings& settings);
+bool compareGpus(const Settings& settings);
 bool compareKernelsWithCuda(const Settings& settings);
 
 void measureLatency(const Settings& settings);

@@ -1,7 +1,7 @@
 # Programs that today's ROCm builds. `./dev compat` fetches what they need; plain ninja and ctest pass over them.
 
-set(WAVETANK_HIP6_ROOT "" CACHE PATH "HIP 6, with include/hip, its libraries and amdgcn/bitcode")
-set(WAVETANK_HIP7_ROOT "" CACHE PATH "The same for HIP 7")
+# WAVETANK_HIP6_ROOT and WAVETANK_HIP7_ROOT must hold amdgcn/bitcode too.
+set(WAVETANK_PREBUILT "" CACHE PATH "Where fetch.sh has unpacked system, rocrand and rocblas")
 set(gpus gfx90a gfx942)
 add_custom_target(compat DEPENDS run_case)
 
@@ -20,11 +20,22 @@ function(compat_program abi name)
   add_dependencies(compat hip-hip${abi}-${name})
 endfunction()
 
+# The arguments are for wavetank. With PRINTS, the output must match that pattern, and there must be no finding.
 function(run_on_each abi name)
+  cmake_parse_arguments(PARSE_ARGV 2 run "" PRINTS "")
   foreach(gpu IN LISTS gpus)
-    compat_test(hip${abi}.${name}.${gpu}
-      "${WAVETANK_COMMAND}" ${ARGN} --gpu ${gpu} -- "${CMAKE_CURRENT_BINARY_DIR}/hip${abi}/${name}")
+    compat_test(hip${abi}.${name}.${gpu} env "ROCM_PATH=${WAVETANK_HIP${abi}_ROOT}"
+      "${WAVETANK_COMMAND}" ${run_UNPARSED_ARGUMENTS} --gpu ${gpu} -- "${CMAKE_CURRENT_BINARY_DIR}/hip${abi}/${name}")
+    if(run_PRINTS)
+      set_tests_properties(compat.hip${abi}.${name}.${gpu} PROPERTIES
+        PASS_REGULAR_EXPRESSION "${run_PRINTS}.*wavetank: no findings")
+    endif()
   endforeach()
+endfunction()
+
+function(add_device_library_test abi variant)
+  compat_program(${abi} device-library-${variant} SOURCE device_library.hip FLAGS -g ${ARGN})
+  run_on_each(${abi} device-library-${variant} check PRINTS "0 wrong,   2.5 from the host 10000000000")
 endfunction()
 
 # Parsing the headers is most of a case's build. Sets `flags` and `headers` to what a case then needs.
@@ -86,4 +97,33 @@ foreach(abi 6 7)
       run_on_each(${abi} ${name}-${level} run)
     endforeach()
   endforeach()
+  add_device_library_test(${abi} O0 -O0)
+  add_device_library_test(${abi} rdc -O2 -fgpu-rdc --hip-link)
+  add_device_library_test(${abi} packed -O3 --offload-compress -mprintf-kind=buffered)
+  compat_program(${abi} run-time SOURCE run_time.hip FLAGS --cuda-host-only LIBRARIES -lhiprtc)
+  run_on_each(${abi} run-time check PRINTS "200 threads, 2.718 1.5")
 endforeach()
+
+if(WAVETANK_HIP7_ROOT)
+  compat_program(7 groups-generic SOURCE ../kernels/groups.hip GPUS gfx9-generic gfx9-4-generic FLAGS -O2)
+  foreach(gpu gfx906 gfx942)
+    compat_test(hip7.groups-generic.${gpu}
+      "${WAVETANK_COMMAND}" run --gpu ${gpu} -- "${CMAKE_CURRENT_BINARY_DIR}/hip7/groups-generic")
+  endforeach()
+endif()
+
+if(WAVETANK_PREBUILT AND WAVETANK_HIP7_ROOT)
+  set(prebuilt "${CMAKE_CURRENT_SOURCE_DIR}/prebuilt.sh" "${WAVETANK_PREBUILT}")
+  set(rocblas "${WAVETANK_PREBUILT}/rocblas/usr")
+  compat_program(7 gemm SOURCE gemm.hip FLAGS --cuda-host-only -O2 -isystem "${rocblas}/include"
+    LIBRARIES "-L${rocblas}/lib/${CMAKE_LIBRARY_ARCHITECTURE}" -lrocblas)
+  foreach(gpu gfx908 ${gpus})
+    compat_test(rocblas.gemm.${gpu}
+      "${WAVETANK_COMMAND}" run --gpu ${gpu} -- ${prebuilt} rocblas "${CMAKE_CURRENT_BINARY_DIR}/hip7/gemm")
+  endforeach()
+  file(GLOB programs "${WAVETANK_PREBUILT}/rocrand/usr/libexec/rocm/librocrand1-tests/test_*")
+  foreach(program IN LISTS programs)
+    cmake_path(GET program FILENAME name)
+    compat_test(rocrand.${name} "${WAVETANK_COMMAND}" run -- ${prebuilt} rocrand "${program}")
+  endforeach()
+endif()
