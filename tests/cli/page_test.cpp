@@ -126,6 +126,12 @@ TEST_F(Page, DrawsEachSortOfRace) {
                                     "load by wave 3 of group (2, 0, 0)",
                                     {"work-item (1, 0, 0) group (2, 0, 0)", "wave 3 group (2, 0, 0)"},
                                     {"store", "load"}},
+                                   {"host-race",
+                                    "the host reads ..., with no release fence of system scope between them",
+                                    "",
+                                    "kernel a() on queue 1 writes",
+                                    {"queue 1", "the host"},
+                                    {"kernel a() writes", "main reads"}},
                                    {"needless-sync", "", "hipDeviceSynchronize", "", {}, {}}};
   report::Report report;
   for (const Race& race : races) {

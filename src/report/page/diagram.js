@@ -43,19 +43,21 @@ function raceOf(finding) {
   const isUnorderedFree = /\bfrees it, /.test(message) && locations.some(({role}) => role === 'freed');
   if (!kind.endsWith('-race') && !['implicit-sync', 'barrier-divergence'].includes(kind) && !isUnorderedFree) return null;
 
-  const isOfWaves = ['lds-race', 'global-race', 'barrier-divergence'].includes(kind);
-  const noun = isOfWaves ? 'wave' : 'queue';
-  const first = sideOf(finding, 'access', kind === 'host-race' ? 'the host' : `one ${noun}`);
-  const second = sideOf(finding, isUnorderedFree ? 'freed' : 'conflict', `another ${noun}`);
+  const noun = ['lds-race', 'global-race', 'barrier-divergence'].includes(kind) ? 'wave' : 'queue';
+  const unnamedLane = (which) => (kind === 'host-race' ? 'the host' : `${which} ${noun}`);
+  const first = sideOf(finding, 'access', unnamedLane('one'));
+  const second = sideOf(finding, isUnorderedFree ? 'freed' : 'conflict', unnamedLane('another'));
   second.verb ??= isUnorderedFree ? 'frees' : message.match(/, which (reads|writes) them$/)?.[1];
   const bytes = message.match(/\bbytes? \d+(?:-\d+)? of .*?(?=,| without | \(and |$)/)?.[0];
   const race = {first, second, edge: 'Missing edge: nothing orders these two', bytes: bytes && `Both touch ${bytes}`};
-  if (kind === 'barrier-divergence') race.edge = 'Each waits at a different barrier';
-  if (kind === 'implicit-sync') {
-    const call = locations.find(({role}) => role === 'call')?.label ?? 'another call';
-    Object.assign(race, {edge: `Ordered only by the wait inside ${call}`, isAccidental: true});
-  }
-  return race;
+
+  // Such a write does come first, but is not made visible.
+  const fence = message.match(/, with (no \w+ fence of \w+ scope) between them$/)?.[1];
+  if (fence) return {...race, first: {...second, verb: 'writes'}, second: {...first, verb: 'reads'}, edge: `Missing edge: ${fence}`};
+  if (kind === 'barrier-divergence') return {...race, edge: 'Each waits at a different barrier'};
+  if (kind !== 'implicit-sync') return race;
+  const call = locations.find(({role}) => role === 'call')?.label ?? 'another call';
+  return {...race, edge: `Ordered only by the wait inside ${call}`, isAccidental: true};
 }
 
 function drawn(tag, attributes, ...children) {
@@ -64,7 +66,7 @@ function drawn(tag, attributes, ...children) {
   return element;
 }
 
-// It has two heads, since either order would do.
+// It has two heads, since a report does not say which order was meant.
 function edgeOf(race) {
   const arrow = drawn(
     'svg',

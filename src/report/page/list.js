@@ -82,7 +82,7 @@ class FindingList {
       'div.top',
       withAttributes(make('span.kind', kind), {title: severity}),
       count > 1 && make('span.times', `\u00d7${numberText(count)}`),
-      locations.length > 0 && make('code', placeText(locations[0], baseName)),
+      locations.length > 0 && make('code', make('bdi', placeText(locations[0], baseName))),
     );
     const row = make(`div.row.${severity}`, top, make('p', message.slice(0, 400)));
     row.style.top = `${index * rowHeight}px`;
