@@ -9,6 +9,8 @@ foreach(query includedir libfiles system-libs)
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
 separate_arguments(llvm_libraries UNIX_COMMAND "${llvm_libfiles} ${llvm_system-libs}")
+# Only for Windows manifests.
+list(REMOVE_ITEM llvm_libraries -lxml2)
 
 # Planning needs no LLVM, so it builds quickly and tests can link it.
 wavetank_layer(plan
