@@ -64,14 +64,15 @@ class Timeline {
 TEST(Timeline, ShowsCallsCommandsAndWhatEachFollows) {
   const std::string first = "GPU 0: stream 1 (non-blocking)/";
   const std::string second = "GPU 0: stream 2 (non-blocking)/";
+  const std::vector<std::string> arrows = {
+      "main thread/hipLaunchKernel -> " + first + "void produce<script>(int*)",
+      first + "hipEventRecord -> " + second + "hipStreamWaitEvent",
+      "host thread/hipMemcpyAsync -> " + second + "copy GPU 0 to GPU 0",
+      second + "callback -> main thread/wait"};
   for (const std::string command : {"run", "check", "run --schedule late", "run --engine cpu"}) {
     SCOPED_TRACE(command);
     const Timeline timeline("wavetank " + command + " --timeline t.json sh -c 'cd /; pictured'");
-    EXPECT_THAT(timeline.arrows(),
-                IsSupersetOf({"main thread/hipLaunchKernel -> " + first + "void produce<script>(int*)",
-                              first + "hipEventRecord -> " + second + "hipStreamWaitEvent",
-                              "host thread/hipMemcpyAsync -> " + second + "copy GPU 0 to GPU 0",
-                              second + "callback -> main thread/wait"}));
+    EXPECT_THAT(timeline.arrows(), IsSupersetOf(arrows));
     const nlohmann::json launch = timeline.with("cat", "kernel").at(0)["args"];
     EXPECT_EQ(launch["grid"], "2 x 1 x 1");
     EXPECT_EQ(launch["block"], "64 x 1 x 1");
