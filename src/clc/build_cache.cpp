@@ -38,9 +38,9 @@ std::string stateOf(const std::optional<std::string>& contents) { return content
 
 }  // namespace
 
-CacheEntry::CacheEntry(const fs::path& cacheFolder, const std::string& compilerIdentity,
-                       const std::vector<Step>& steps, const Files& inputs)
-    : cache_(cacheFolder) {
+CacheEntry::CacheEntry(DiskCache cache, const std::string& compilerIdentity, const std::vector<Step>& steps,
+                       const Files& inputs)
+    : cache_(std::move(cache)) {
   // Files get their times from this clock.
   clock_gettime(CLOCK_REALTIME_COARSE, &start_);
   std::vector<std::string> parts = {kFormat, compilerIdentity};

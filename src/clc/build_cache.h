@@ -19,8 +19,8 @@ struct Product {
 class CacheEntry {
  public:
   // Made before the steps run. `inputs` are the files of the build's folder that they read.
-  CacheEntry(const std::filesystem::path& cacheFolder, const std::string& compilerIdentity,
-             const std::vector<Step>& steps, const Files& inputs);
+  CacheEntry(DiskCache cache, const std::string& compilerIdentity, const std::vector<Step>& steps,
+             const Files& inputs);
 
   // Waits while another process is making it. Others then wait for this one, for as long as the entry lasts.
   std::optional<Product> read();

@@ -6,6 +6,7 @@
 
 #include "clc/build_cache.h"
 #include "clc/fields.h"
+#include "clc/opencl_recipe.h"
 #include "clc/recipe.h"
 #include "support/text.h"
 
@@ -30,8 +31,9 @@ class Builder {
         inquiry_(std::move(request.inquiry)),
         recipe_(makeRecipe(bundle_.job, toolchain)),
         identity_(toolchain.identity() + hashOfFiles(prelude_)),
-        cacheRoot_(run.cacheDir),
-        cacheFolder_(run.cacheDir.empty() ? "" : run.cacheDir / lowerCase(bundle_.job.language)),
+        cacheFolder_{run.cacheDir, run.cacheSize},
+        cache_(cacheFolder_,
+               bundle_.job.language == kOpenCl ? CacheFolder::Area::OpenCl : CacheFolder::Area::Hip),
         runner_(toolchain.path, folder_.path(), bundle_.limits, kAttempts),
         includes_(folder_.path(), recipe_->searchPath()) {}
 
@@ -55,7 +57,7 @@ class Builder {
  private:
   std::optional<std::string> runFrontEnd() {
     const Step step = recipe_->frontEnd(keepSources());
-    CacheEntry entry(cacheFolder_, identity_, {step}, files_);
+    CacheEntry entry(cache_, identity_, {step}, files_);
     if (std::optional<Product> known = entry.read()) {
       runner_.skip(step, known->log);
       writeFiles(folder_.path(), {{step.output, known->output}});
@@ -76,7 +78,7 @@ class Builder {
   }
 
   std::optional<std::string> runSteps(const std::vector<Step>& steps, const Files& modules) {
-    CacheEntry entry(cacheFolder_, identity_, steps, modules);
+    CacheEntry entry(cache_, identity_, steps, modules);
     if (std::optional<Product> known = entry.read()) {
       for (const Step& step : steps) runner_.skip(step, &step == &steps.back() ? known->log : "");
       return std::move(known->output);
@@ -93,18 +95,10 @@ class Builder {
 
   // Findings name lines of a source that was only a string, so it is kept where users can open it.
   fs::path keepSources() const {
-    if (cacheFolder_.empty()) return ".";
-    fs::path folder = cacheRoot_ / "sources" / hashOfFiles(files_).substr(0, 12);
-    std::error_code ignored;
-    if (exists(folder, ignored)) return folder;
-    try {
-      const Scratch draft(folder.parent_path());
-      writeFiles(draft.path(), files_);
-      rename(draft.path(), folder, ignored);  // another build may have been first
-      return folder;
-    } catch (const Error&) {
-      return ".";
-    }
+    const auto fill = [&](const fs::path& draft) { writeFiles(draft, files_); };
+    const fs::path folder = DiskCache(cacheFolder_, CacheFolder::Area::Sources)
+                                .keepFolder(hashOfFiles(files_).substr(0, 12), fill);
+    return folder.empty() ? "." : folder;
   }
 
   Incident saveBundle(std::string& log) {
@@ -114,7 +108,7 @@ class Builder {
     Files files = files_;
     files.insert(prelude_.begin(), prelude_.end());
     files[kStubFile] = "";
-    return saveCrash(bundle_, runner_, std::move(files), used_, cacheRoot_, log);
+    return saveCrash(bundle_, runner_, std::move(files), used_, cacheFolder_.root, log);
   }
 
   Bundle bundle_;
@@ -123,8 +117,8 @@ class Builder {
   const std::vector<Step> inquiry_;
   const std::unique_ptr<const Recipe> recipe_;
   const std::string identity_;
-  const fs::path cacheRoot_;
-  const fs::path cacheFolder_;
+  const CacheFolder cacheFolder_;
+  const DiskCache cache_;
   const BuildFolder folder_;
   StepRunner runner_;
   Includes includes_;

@@ -22,6 +22,7 @@ struct Settings {
   uint32_t threads = 1;
   std::filesystem::path compiler;  // the wavetank-compiler executable
   std::filesystem::path cacheDir;  // empty for no cache
+  uint64_t cacheSize = UINT64_MAX;
 };
 
 struct Launch {

@@ -4,6 +4,7 @@
 
 #include "report/views.h"
 #include "support/error.h"
+#include "support/json_limits.h"
 #include "support/text.h"
 
 namespace wavetank::report {
@@ -113,6 +114,7 @@ class Field {
   auto list(const Read& read) const {
     expect(!value_ || value_->is_array(), "a list");
     std::vector<std::decay_t<decltype(read(*this))>> items;
+    if (value_) items.reserve(value_->size());
     for (size_t i = 0; value_ && i < value_->size(); ++i)
       items.push_back(read(Field(&(*value_)[i], fmt::format("{}[{}]", path_, i)).required()));
     return items;
@@ -209,25 +211,9 @@ Report readSarif(const Field& field) {
   return std::move(reports.front());
 }
 
-void checkNesting(std::string_view text) {
-  int depth = 0;
-  bool inString = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') inString = !inString;
-    if (inString) {
-      i += c == '\\';
-      continue;
-    }
-    depth += (c == '[' || c == '{') - (c == ']' || c == '}');
-    if (depth > kMaxReportNesting)
-      throw Error(fmt::format("it is nested over the limit of {} levels", kMaxReportNesting));
-  }
-}
-
 nlohmann::json parseJson(const std::string& text) {
   if (trimmed(text).empty()) throw Error("it is empty");
-  checkNesting(text);
+  checkJsonLimits(text, "it");
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::exception& error) {

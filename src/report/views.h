@@ -6,7 +6,6 @@
 namespace wavetank::report {
 
 constexpr size_t kMaxReportBytes = size_t{256} << 20;
-constexpr int kMaxReportNesting = 64;
 
 struct TextStyle {
   bool colour = false;

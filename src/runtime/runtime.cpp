@@ -98,7 +98,8 @@ engine::Engine& Runtime::engine() {
     engine_ = engine::makeCpuEngine({.mode = engineMode(options_->engine),
                                      .threads = options_->threads,
                                      .compiler = libraryFolder / "wavetank-compiler",
-                                     .cacheDir = options_->cacheDir});
+                                     .cacheDir = options_->cacheDir,
+                                     .cacheSize = options_->cacheSize});
   });
   return *engine_;
 }

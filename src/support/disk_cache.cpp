@@ -10,6 +10,9 @@
 #include <cstdlib>
 #include <thread>
 
+#include "support/error.h"
+#include "support/files.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -31,8 +34,9 @@ std::string hashOf(std::string_view bytes) {
 }
 
 std::optional<std::string> DiskCache::read(const std::string& key) const {
-  if (folder_.empty()) return std::nullopt;
-  const int file = open((folder_ / key).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (folder_.root.empty()) return std::nullopt;
+  const std::filesystem::path path = folder_.pathOf(area_) / key;
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
   if (file < 0) return std::nullopt;
   struct stat status{};
   const bool trusted = fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
@@ -43,20 +47,16 @@ std::optional<std::string> DiskCache::read(const std::string& key) const {
   const size_t sealSize = key.size();
   if (!whole || entry.size() < sealSize) return std::nullopt;
   std::string contents = entry.substr(sealSize);
-  return entry.starts_with(sealOf(key, contents)) ? std::optional(std::move(contents)) : std::nullopt;
-}
-
-void DiskCache::makeFolder() const {
-  std::error_code ignored;
-  std::filesystem::create_directories(folder_.parent_path(), ignored);
-  mkdir(folder_.c_str(), S_IRWXU);
+  if (!entry.starts_with(sealOf(key, contents))) return std::nullopt;
+  CacheFolder::noteUse(path);
+  return contents;
 }
 
 std::shared_ptr<void> DiskCache::takeTurn(const std::string& key) const {
   using namespace std::chrono_literals;
-  if (folder_.empty()) return nullptr;
-  makeFolder();
-  const std::filesystem::path path = folder_ / (key + ".lock");
+  const std::filesystem::path drafts = folder_.prepare(area_);
+  if (drafts.empty()) return nullptr;
+  const std::filesystem::path path = drafts / (key + ".lock");
   const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
   if (file < 0) return nullptr;
   // The holder may be stopped in a debugger.
@@ -72,16 +72,47 @@ std::shared_ptr<void> DiskCache::takeTurn(const std::string& key) const {
 }
 
 void DiskCache::write(const std::string& key, std::string_view contents) const {
-  if (folder_.empty()) return;
-  makeFolder();
+  const std::string entry = sealOf(key, contents).append(contents);
+  if (entry.size() > folder_.limit || !fitsFileLimit(entry.size())) return;
+  const std::filesystem::path drafts = folder_.prepare(area_);
+  if (drafts.empty()) return;
   // Readers see the whole entry or none of it.
-  std::string draft = (folder_ / "draft-XXXXXX").string();
+  std::string draft = drafts / "XXXXXX";
   const int file = mkostemp(draft.data(), O_CLOEXEC);
   if (file < 0) return;
-  const std::string entry = sealOf(key, contents).append(contents);
   const bool whole = ::write(file, entry.data(), entry.size()) == std::ssize(entry);
-  if (close(file) != 0 || !whole || rename(draft.c_str(), (folder_ / key).c_str()) != 0)
+  const std::filesystem::path place = folder_.pathOf(area_) / key;
+  if (close(file) == 0 && whole && rename(draft.c_str(), place.c_str()) == 0) {
+    folder_.charge(place);
+  } else {
     unlink(draft.c_str());
+  }
+}
+
+std::filesystem::path DiskCache::keepFolder(
+    const std::string& key, const std::function<void(const std::filesystem::path&)>& fill) const {
+  if (folder_.root.empty()) return {};
+  const std::filesystem::path place = folder_.pathOf(area_) / key;
+  std::error_code error;
+  if (!exists(place, error)) {
+    const std::filesystem::path drafts = folder_.prepare(area_);
+    std::string draft = drafts / "XXXXXX";
+    if (drafts.empty() || mkdtemp(draft.data()) == nullptr) return {};
+    bool isPlaced = false;
+    try {
+      fill(draft);
+      isPlaced = rename(draft.c_str(), place.c_str()) == 0;  // another process may have been first
+    } catch (const Error&) {
+      isPlaced = false;
+    }
+    if (isPlaced) {
+      folder_.charge(place);
+    } else {
+      std::filesystem::remove_all(draft, error);
+    }
+  }
+  CacheFolder::noteUse(place);
+  return exists(place, error) ? place : std::filesystem::path();
 }
 
 }  // namespace wavetank

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "support/cache_folder.h"
 
 namespace wavetank {
 
@@ -15,8 +18,7 @@ std::string hashOf(std::string_view bytes);
 // Safe for many threads and processes at once.
 class DiskCache {
  public:
-  // An empty path keeps nothing.
-  explicit DiskCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  DiskCache(CacheFolder folder, CacheFolder::Area area) : folder_(std::move(folder)), area_(area) {}
 
   // Nothing if the entry is missing, damaged, or could have been written by another user.
   std::optional<std::string> read(const std::string& key) const;
@@ -26,10 +28,13 @@ class DiskCache {
   // write it before dropping the result.
   std::shared_ptr<void> takeTurn(const std::string& key) const;
 
- private:
-  void makeFolder() const;
+  // An entry that is a folder, which `fill` makes if it is missing. Empty if it cannot be kept.
+  std::filesystem::path keepFolder(const std::string& key,
+                                   const std::function<void(const std::filesystem::path&)>& fill) const;
 
-  std::filesystem::path folder_;
+ private:
+  CacheFolder folder_;
+  CacheFolder::Area area_;
 };
 
 }  // namespace wavetank

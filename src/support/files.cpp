@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,6 +36,10 @@ OpenFile::~OpenFile() {
 }
 
 void OpenFile::writeAt(size_t offset, std::string_view bytes) const {
+  if (!fitsFileLimit(offset + bytes.size())) {
+    errno = EFBIG;
+    failTo("write", path_);
+  }
   while (!bytes.empty()) {
     const ssize_t written = ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (written < 0 && errno == EINTR) continue;
@@ -52,6 +57,11 @@ void OpenFile::lock() {
 bool OpenFile::tryLock() {
   locked_ = ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
   return locked_;
+}
+
+bool fitsFileLimit(size_t size) {
+  rlimit limit{};
+  return ::getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
 }
 
 std::string readFile(const std::filesystem::path& path, size_t limit) {

@@ -27,6 +27,9 @@ class OpenFile {
   bool locked_ = false;
 };
 
+// Past `ulimit -f`, a write does not just fail: SIGXFSZ ends the program.
+bool fitsFileLimit(size_t size);
+
 // Pipes too. Refuses more than `limit` bytes.
 std::string readFile(const std::filesystem::path& path, size_t limit);
 

@@ -10,6 +10,7 @@
 #include "support/disk_cache.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/json_limits.h"
 #include "support/text.h"
 
 namespace wavetank::clc {
@@ -173,8 +174,14 @@ Job readJob(const Field& root) {
   return job;
 }
 
+Json readJson(const fs::path& file) {
+  const std::string text = readFile(file, kLargestManifest);
+  checkJsonLimits(text, file.filename().native());
+  return Json::parse(text, nullptr, false);
+}
+
 Bundle readManifest(const fs::path& file) {
-  const Json json = Json::parse(readFile(file, kLargestManifest), nullptr, false);
+  const Json json = readJson(file);
   if (json.is_discarded()) throw Error(fmt::format("{} is not valid JSON", kManifestFile));
   const Field root(json, "");
   if (const uint64_t version = root["version"].number(UINT64_MAX); version != kVersion)
@@ -193,7 +200,7 @@ Bundle readManifest(const fs::path& file) {
 // Without its copy, the compiler would report a header as missing, and the crash would seem to be gone.
 void checkOverlay(const fs::path& folder) {
   if (!exists(folder / kOverlayFile)) return;
-  const Json overlay = Json::parse(readFile(folder / kOverlayFile, kLargestManifest), nullptr, false);
+  const Json overlay = readJson(folder / kOverlayFile);
   if (!overlay.contains("roots")) throw Error(fmt::format("{} is damaged", kOverlayFile));
   for (const Json& entry : overlay.at("roots")) {
     const std::string copy = Field(entry, kOverlayFile)["external-contents"].text();

@@ -12,7 +12,7 @@
 namespace wavetank::engine::jit {
 
 Jit::Jit(const Settings& settings)
-    : compiler_(settings.compiler), cache_(settings.cacheDir.empty() ? "" : settings.cacheDir / "cpu") {}
+    : compiler_(settings.compiler), cache_({settings.cacheDir, settings.cacheSize}, CacheFolder::Area::Cpu) {}
 
 Jit::~Jit() {
   {
@@ -39,8 +39,9 @@ const CompiledCode* Jit::adopt(const std::string& key, std::string_view encoded)
   return &loaded_.try_emplace(key, code).first->second;
 }
 
-const CompiledCode* Jit::find(const std::string& request) {
-  const std::string key = keyOf(request);
+const CompiledCode* Jit::find(const std::string& request) { return findKey(keyOf(request)); }
+
+const CompiledCode* Jit::findKey(const std::string& key) {
   {
     const std::lock_guard lock(mutex_);
     if (const auto known = loaded_.find(key); known != loaded_.end()) return &known->second;
@@ -75,6 +76,17 @@ const CompiledCode& Jit::compileNow(std::string request) {
   return *result.get();
 }
 
+const CompiledCode* Jit::obtain(const std::string& request, CompilerProcess& process) {
+  const std::string key = keyOf(request);
+  if (const CompiledCode* code = findKey(key)) return code;
+  const std::shared_ptr<void> turn = cache_.takeTurn(key);
+  if (const CompiledCode* code = findKey(key)) return code;
+  const std::string encoded = process.compile(request);
+  const CompiledCode* code = adopt(key, encoded);
+  cache_.write(key, encoded);
+  return code;
+}
+
 void Jit::serve() {
   // An idle compiler holds a hundred megabytes, and would keep a program's wait() from returning.
   constexpr auto kIdleLimit = std::chrono::seconds(3);
@@ -88,17 +100,10 @@ void Jit::serve() {
     const Job job = std::move(jobs_.front());
     jobs_.pop_front();
     lock.unlock();
-    const std::string key = keyOf(job.request);
     const CompiledCode* code = nullptr;
     std::string failure;
     try {
-      const std::shared_ptr<void> turn = cache_.takeTurn(key);
-      code = find(job.request);
-      if (code == nullptr) {
-        const std::string encoded = process.compile(job.request);
-        code = adopt(key, encoded);
-        cache_.write(key, encoded);
-      }
+      code = obtain(job.request, process);
     } catch (const Error& error) {
       failure = error.what();
     }

@@ -15,6 +15,8 @@
 
 namespace wavetank::engine::jit {
 
+class CompilerProcess;
+
 // Safe for many threads. The code that it gives lasts as long as it does.
 class Jit {
  public:
@@ -37,6 +39,8 @@ class Jit {
 
   std::string keyOf(const std::string& request);
   const CompiledCode* adopt(const std::string& key, std::string_view encoded);
+  const CompiledCode* findKey(const std::string& key);
+  const CompiledCode* obtain(const std::string& request, CompilerProcess& process);
   void serve();
 
   std::filesystem::path compiler_;

@@ -24,7 +24,7 @@ class CardBackend final : public Backend {
   explicit CardBackend(const Options& options)
       : card_([this](std::string_view cause) { suspects_.stopAtFault(cause); }),
         storage_(card_),
-        launcher_(card_, storage_, options.cacheDir) {
+        launcher_(card_, storage_, {options.cacheDir, options.cacheSize}) {
     if (options.check) noteChecksThatAreOff();
   }
 

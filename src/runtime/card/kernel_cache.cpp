@@ -87,8 +87,8 @@ void dump(const Kernel& kernel, const std::string& key, const std::string& text)
 
 }  // namespace
 
-KernelCache::KernelCache(Card& card, const std::filesystem::path& cacheDir)
-    : card_(card), disk_(cacheDir.empty() ? cacheDir : cacheDir / "nvidia") {}
+KernelCache::KernelCache(Card& card, const CacheFolder& folder)
+    : card_(card), disk_(folder, CacheFolder::Area::Nvidia) {}
 
 bool KernelCache::isAnyBusy() { return busyThreads != 0; }
 

@@ -1,7 +1,6 @@
 // Makes PTX of kernels, and machine code of PTX, and keeps both on disk.
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "ptx/translate.h"
@@ -15,7 +14,7 @@ class Kernel;
 // Safe to use from many threads. Both steps throw Error.
 class KernelCache {
  public:
-  KernelCache(Card& card, const std::filesystem::path& cacheDir);
+  KernelCache(Card& card, const CacheFolder& folder);
 
   // Keyed by the code object, the kernel, the options and wavetank's own code.
   ptx::Translation translate(const Kernel& kernel, const ptx::Options& options) const;

@@ -36,8 +36,8 @@ class Launcher {
     std::vector<std::byte> parameter{};
   };
 
-  Launcher(Card& card, CardStorage& storage, const std::filesystem::path& cacheDir)
-      : card_(card), storage_(storage), cache_(card, cacheDir) {}
+  Launcher(Card& card, CardStorage& storage, const CacheFolder& cache)
+      : card_(card), storage_(storage), cache_(card, cache) {}
 
   // The driver loads code only while no kernel runs, so a running kernel must not wait for one that is still
   // to be loaded, nor for a host thread that is loading. `anticipate` starts the loading on another thread.
