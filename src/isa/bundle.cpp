@@ -68,11 +68,11 @@ Bundle readPlainBundle(Bytes bytes, Part part = Part::Code) {
   return bundle;
 }
 
-Bundle readAnyBundle(Bytes bytes, Part part = Part::Code) {
+Bundle readAnyBundle(Bytes bytes, SpareRoom& spare, Part part = Part::Code) {
   if (!asText(bytes).starts_with(kCompressedMagic)) return readPlainBundle(bytes, part);
   // Room for over a thousand entries with the usual ids.
   constexpr uint64_t kTableBytes = 100 << 10;
-  const Unpacked unpacked = unpackBundle(bytes, part == Part::Code ? UINT64_MAX : kTableBytes);
+  const Unpacked unpacked = unpackBundle(bytes, spare, part == Part::Code ? UINT64_MAX : kTableBytes);
   if (!asText(unpacked.bytes).starts_with(kMagic)) throwDamaged("a compressed bundle holds something else");
   Bundle bundle = readPlainBundle(unpacked.bytes, part);
   for (BundleEntry& entry : bundle.entries) entry.owner = unpacked.owner;
@@ -83,9 +83,10 @@ Bundle readAnyBundle(Bytes bytes, Part part = Part::Code) {
 // The linker joins the bundles of a program's source files, with zeros between them.
 std::vector<std::vector<BundleEntry>> readJoinedBundles(Bytes bytes) {
   std::vector<std::vector<BundleEntry>> bundles;
+  SpareRoom spare;
   while (!bytes.empty()) {
     if (!startsBundle(bytes)) throwDamaged("something other than a bundle lies among the bundles");
-    Bundle bundle = readAnyBundle(bytes);
+    Bundle bundle = readAnyBundle(bytes, spare);
     bundles.push_back(std::move(bundle.entries));
     bytes = bytes.subspan(std::min(asText(bytes).find_first_not_of('\0', bundle.size), bytes.size()));
   }
@@ -96,9 +97,10 @@ std::vector<std::vector<BundleEntry>> readJoinedBundles(Bytes bytes) {
 std::vector<std::vector<BundleEntry>> scanForBundles(Bytes file) {
   constexpr size_t kAlignment = 4096;
   std::vector<std::vector<BundleEntry>> bundles;
+  SpareRoom spare;
   for (size_t offset = 0; offset < file.size(); offset += kAlignment) {
     if (!startsBundle(file.subspan(offset))) continue;
-    Bundle bundle = readAnyBundle(file.subspan(offset));
+    Bundle bundle = readAnyBundle(file.subspan(offset), spare);
     bundles.push_back(std::move(bundle.entries));
     offset += (bundle.size - 1) / kAlignment * kAlignment;
   }
@@ -124,7 +126,7 @@ bool startsBundle(Bytes bytes) {
 }
 
 std::vector<BundleEntry> readBundle(Bytes bytes) {
-  if (startsBundle(bytes)) return readAnyBundle(bytes).entries;
+  if (SpareRoom spare; startsBundle(bytes)) return readAnyBundle(bytes, spare).entries;
   if (!ElfFile::hasMagic(bytes)) throw Error("neither an offload bundle nor a code object");
   const ElfFile elf(bytes);
   if (elf.header().e_machine != EM_AMDGPU) {
@@ -137,7 +139,8 @@ std::vector<BundleEntry> readBundle(const void* start) { return readBundle(mappe
 
 std::vector<BundleEntry> readTargets(const void* start) {
   const Bytes bytes = mappedFrom(start);
-  return startsBundle(bytes) ? readAnyBundle(bytes, Part::Targets).entries : readBundle(bytes);
+  SpareRoom spare;
+  return startsBundle(bytes) ? readAnyBundle(bytes, spare, Part::Targets).entries : readBundle(bytes);
 }
 
 const BundleEntry* selectEntry(std::span<const BundleEntry> entries, std::string_view gpu, bool xnack) {

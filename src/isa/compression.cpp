@@ -13,6 +13,7 @@ namespace wavetank::isa {
 namespace {
 
 constexpr uint64_t kLargestBundle = uint64_t{16} << 30;
+constexpr uint64_t kLargestGrowth = 256;
 constexpr uint16_t kZlib = 0;
 constexpr uint16_t kZstd = 1;
 
@@ -73,7 +74,7 @@ bool unpackZstd(Bytes packed, std::span<std::byte> plain, bool whole) {
 
 }  // namespace
 
-Unpacked unpackBundle(Bytes packed, uint64_t limit) {
+Unpacked unpackBundle(Bytes packed, SpareRoom& spare, uint64_t limit) {
   const Header header = readHeader(packed);
   const Bytes data = slice(slice(packed, 0, header.packedSize, "a compressed bundle"), header.size,
                            header.packedSize - header.size, "a compressed bundle's data");
@@ -81,9 +82,13 @@ Unpacked unpackBundle(Bytes packed, uint64_t limit) {
   if (method != kZlib && method != kZstd)
     throw Error(fmt::format("an offload bundle is compressed by method {}, not by zlib or zstd", method));
   const uint64_t size = std::min(header.plainSize, limit);
-  const std::shared_ptr<std::byte[]> owner(size <= kLargestBundle ? new (std::nothrow) std::byte[size]
-                                                                  : nullptr);
-  if (!owner) throwDamaged(fmt::format("a compressed bundle claims to hold {} bytes", size));
+  const uint64_t excess = size - std::min(size, data.size() * kLargestGrowth);
+  if (size > kLargestBundle || excess > spare.bytes)
+    throw Error(fmt::format("a compressed bundle of {} bytes claims to hold {}, which is over the limit",
+                            header.packedSize, size));
+  spare.bytes -= excess;
+  const std::shared_ptr<std::byte[]> owner(new (std::nothrow) std::byte[size]);
+  if (!owner) throw Error(fmt::format("there is no memory for the {} bytes of a compressed bundle", size));
   const std::span plain(owner.get(), size);
   if (!(method == kZlib ? unpackZlib(data, plain) : unpackZstd(data, plain, size == header.plainSize)))
     throwDamaged("a compressed bundle does not unpack");
