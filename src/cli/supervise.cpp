@@ -18,6 +18,7 @@
 #include "report/views.h"
 #include "support/debugger.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace wavetank::cli {
 namespace {
@@ -126,6 +127,7 @@ struct Outcome {
   report::Report report;
   std::unordered_set<std::string> shown;  // the findings that are on our standard error already
   bool failed = false;
+  uint64_t lost = 0;  // findings that no journal had room for
 };
 
 Outcome collect(const Session& session, const Options& options) {
@@ -135,6 +137,7 @@ Outcome collect(const Session& session, const Options& options) {
   for (report::JournalContents& journal : session.journals()) {
     outcome.failed |=
         journal.header.lostErrors > 0 || (options.failOnWarning && journal.header.lostOthers > 0);
+    outcome.lost += journal.header.lostErrors + journal.header.lostOthers;
     for (size_t i = 0; i < journal.shownOn.size(); ++i) {
       const report::Finding& finding = journal.report.findings[i];
       outcome.failed |= report::failsRun(finding.severity, options);
@@ -158,6 +161,9 @@ void printEnding(const Outcome& outcome) {
       repeats += repeatText(finding, style);
     }
   }
+  if (outcome.lost > 0)
+    repeats +=
+        report::noteText(fmt::format("the count below lacks {}", counted(outcome.lost, "finding")), style);
   report::printInTurn(unseen + repeats + summaryText(outcome.report, style, report::Ranks::ofProcess()));
 }
 
@@ -173,6 +179,9 @@ void passOn(const Session& session, const Options& options) {
 std::optional<int> conclude(const Session& session, const Options& options) {
   const Outcome outcome = collect(session, options);
   std::string problem;
+  // A script may have hidden that process's message and status.
+  if (std::error_code ignored; exists(session.folder() / report::Journal::kNoRoomFile, ignored))
+    problem = "a process stopped, as there was no room for its findings; set TMPDIR";
   try {
     session.writeReports();
     passOn(session, options);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cstdio>
 #include <cstring>
 
 #include "report/views.h"
@@ -49,7 +50,12 @@ Journal::Journal(const std::filesystem::path& folder, uint32_t rank)
     : path_(folder / fmt::format("{}{:020}-{}", kPrefix,
                                  std::chrono::steady_clock::now().time_since_epoch().count(), ::getpid())) {
   const OpenFile file(path_, O_RDWR | O_CREAT | O_EXCL);
-  file.writeAt(0, bytesOf(Header{.process = static_cast<uint64_t>(::getpid()), .rank = rank}));
+  try {
+    file.writeAt(0, bytesOf(Header{.process = static_cast<uint64_t>(::getpid()), .rank = rank}));
+  } catch (const Error&) {
+    std::rename(path_.c_str(), (folder / kNoRoomFile).c_str());
+    throw;
+  }
   void* mapping = ::mmap(nullptr, kCapacity, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), 0);
   if (mapping == MAP_FAILED)
     throw Error(fmt::format("cannot map {}: {}", path_.string(), std::strerror(errno)));

@@ -16,6 +16,8 @@ class Journal {
  public:
   static constexpr size_t kCapacity = size_t{64} << 20;
   static constexpr std::string_view kPrefix = "process-";
+  // What a journal is renamed to if there is no room even for its header.
+  static constexpr std::string_view kNoRoomFile = "no-room";
 
   struct Header {
     uint64_t process = 0;

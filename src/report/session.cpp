@@ -62,22 +62,23 @@ Filters Filters::read(const Options& options) {
   return makeFilters(joinSuppressions(options), joinBaselines(options));
 }
 
-void Session::fill(const Options& options) const {
+void Session::fill(const Options& options, const std::string& suppressions, const Report& baseline) const {
   std::vector<std::filesystem::path> outputs = options.reports;
   std::error_code gone;
   const std::filesystem::path here = std::filesystem::current_path(gone);
   outputs.insert(outputs.begin(), gone ? "/" : here);
   replaceFile(folder_ / kOutputsFile, joinList(outputs));
-  replaceFile(folder_ / kSuppressionsFile, joinSuppressions(options));
-  Report baseline = joinBaselines(options);
-  for (Finding& finding : baseline.findings) {
-    for (Location& location : finding.locations) location.stack.clear();
-  }
+  replaceFile(folder_ / kSuppressionsFile, suppressions);
   replaceFile(folder_ / kBaselineFile, toJson(baseline));
   replaceFile(folder_ / kRunFile, toJson({.runs = {{folder_, hostName(), jobName(), rankOfProcess()}}}));
 }
 
 std::pair<Session, std::unique_ptr<OpenFile>> Session::create(const Options& options) {
+  const std::string suppressions = joinSuppressions(options);
+  Report baseline = joinBaselines(options);
+  for (Finding& finding : baseline.findings) {
+    for (Location& location : finding.locations) location.stack.clear();
+  }
   std::string problem;
   for (const std::string_view parent :
        {environmentValue("TMPDIR"), std::string_view("/tmp"), std::string_view("/dev/shm")}) {
@@ -89,13 +90,13 @@ std::pair<Session, std::unique_ptr<OpenFile>> Session::create(const Options& opt
     }
     try {
       const Session session(folder);
-      session.fill(options);
+      session.fill(options, suppressions, baseline);
       auto lock = std::make_unique<OpenFile>(session.folder_ / kRunFile, O_RDWR);
       lock->lock();
       return {session, std::move(lock)};
-    } catch (const Error&) {
+    } catch (const Error& error) {
       std::filesystem::remove_all(folder);
-      throw;
+      if (problem.empty()) problem = fmt::format("{}: {}", printable(parent), error.what());
     }
   }
   throw Error(fmt::format("cannot make a folder for findings in {}; set TMPDIR", problem));

@@ -42,7 +42,7 @@ class Session {
 
  private:
   explicit Session(std::filesystem::path folder) : folder_(std::move(folder)) {}
-  void fill(const Options& options) const;
+  void fill(const Options& options, const std::string& suppressions, const Report& baseline) const;
 
   std::filesystem::path folder_;
 };

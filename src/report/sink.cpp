@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <mutex>
 
 #include "report/policy.h"
@@ -90,7 +91,7 @@ class Sink {
     flushOutput();
     if (options_.halt && underDebugger()) std::raise(SIGTRAP);
     // Exit handlers would wait for work that may never end.
-    ::_exit(options_.errorExitCode);
+    std::_Exit(options_.errorExitCode);
   }
 
  private:
