@@ -9,6 +9,13 @@
 #include <csignal>
 #include <mutex>
 
+#include "support/error.h"
+#include "support/sanitizer.h"
+
+// glibc's other name for `sigaction`, which no sanitizer takes over. ThreadSanitizer would run our handlers
+// inside its own, and there object to each allocation.
+extern "C" int __sigaction(int number, const struct sigaction* action, struct sigaction* previous) noexcept;
+
 namespace wavetank::engine {
 namespace {
 
@@ -28,12 +35,11 @@ using Handler = void (*)(int, siginfo_t*, void*);
 std::array<struct sigaction, kInstallations> displacedSegv;
 std::array<struct sigaction, kInstallations> displacedBus;
 
-std::atomic<FaultFilter> faultFilter = nullptr;
-std::atomic<bool (*)(uintptr_t)> retryTest = nullptr;
+std::array<std::atomic<FaultFilter>, 4> filters;
 
 void passOn(const struct sigaction& action, int number, siginfo_t* info, void* context) {
   if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
-    sigaction(number, &action, nullptr);
+    __sigaction(number, &action, nullptr);
     // A real fault comes again by itself.
     if (info->si_code <= 0) raise(number);
     return;
@@ -48,15 +54,16 @@ void passOn(const struct sigaction& action, int number, siginfo_t* info, void* c
     action.sa_handler(number);
 }
 
+bool isFilteredOut(const siginfo_t& info, ucontext_t& context, bool isHost) {
+  const HiddenFromSanitizer hidden;
+  return std::ranges::any_of(
+      filters, [&](FaultFilter filter) { return filter != nullptr && filter(info, context, isHost); });
+}
+
 template <size_t installation>
 void onFault(int number, siginfo_t* info, void* context) {
   const bool isHost = catcher == nullptr || !*catcher->armed;
-  const auto isWorthRetrying = retryTest.load();
-  if (isWorthRetrying != nullptr && number == SIGSEGV && info->si_code == SEGV_ACCERR &&
-      isWorthRetrying(reinterpret_cast<uintptr_t>(info->si_addr)))
-    return;
-  const FaultFilter filter = faultFilter;
-  if (filter != nullptr && filter(*info, *static_cast<ucontext_t*>(context), isHost)) return;
+  if (isFilteredOut(*info, *static_cast<ucontext_t*>(context), isHost)) return;
   if (isHost || info->si_code <= 0) {
     passOn((number == SIGSEGV ? displacedSegv : displacedBus)[installation], number, info, context);
     return;
@@ -80,7 +87,7 @@ bool isOurs(const struct sigaction& action) {
 
 void install(int number, std::array<struct sigaction, kInstallations>& displaced, size_t& used) {
   struct sigaction present{};
-  sigaction(number, nullptr, &present);
+  __sigaction(number, nullptr, &present);
   if (isOurs(present)) return;
   // A program that keeps setting the same handler uses up no more of ours.
   size_t installation = 0;
@@ -92,18 +99,22 @@ void install(int number, std::array<struct sigaction, kInstallations>& displaced
   struct sigaction ours{};
   ours.sa_sigaction = kHandlers.at(installation);
   ours.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
-  sigaction(number, &ours, nullptr);
+  __sigaction(number, &ours, nullptr);
 }
 
 }  // namespace
 
-void setFaultFilter(FaultFilter filter) { faultFilter = filter; }
-
-void setRetryTest(bool (*test)(uintptr_t)) { retryTest = test; }
+void addFaultFilter(FaultFilter filter) {
+  for (std::atomic<FaultFilter>& slot : filters) {
+    FaultFilter present = nullptr;
+    if (slot.compare_exchange_strong(present, filter) || present == filter) return;
+  }
+  internalError("there are too many fault filters");
+}
 
 void installFaultHandlers() {
   struct sigaction present{};
-  sigaction(SIGSEGV, nullptr, &present);
+  __sigaction(SIGSEGV, nullptr, &present);
   if (isOurs(present)) return;
   static std::mutex mutex;
   static size_t usedSegv = 0;

@@ -15,10 +15,8 @@ void installFaultHandlers();
 
 // Sees each fault first, and returns true if it has dealt with it. `isHost` is false inside a wave.
 using FaultFilter = bool (*)(const siginfo_t& info, ucontext_t& context, bool isHost);
-void setFaultFilter(FaultFilter filter);
-
-// Says whether an access that faulted at this address would succeed by now.
-void setRetryTest(bool (*test)(uintptr_t address));
+// Adding one again does nothing.
+void addFaultFilter(FaultFilter filter);
 
 // Runs `work`. While `armed` is set, a fault abandons it without unwinding, so it must then hold nothing.
 std::optional<Fault> catchFaults(const volatile bool& armed, const std::function<void()>& work);

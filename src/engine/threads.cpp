@@ -8,6 +8,8 @@
 #include <chrono>
 #include <csignal>
 
+#include "support/sanitizer.h"
+
 namespace wavetank::engine {
 
 std::thread startThread(const char* name, std::function<void()> body) {
@@ -22,6 +24,7 @@ std::thread startThread(const char* name, std::function<void()> body) {
     ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
   } const inherited;
   return std::thread([name, body = std::move(body)] {
+    const HiddenFromSanitizer hidden;
     pthread_setname_np(pthread_self(), name);
     std::fesetenv(FE_DFL_ENV);
     body();

@@ -1,9 +1,9 @@
 wavetank_layer(runtime
-  SOURCES arena.cpp call_checks.cpp device.cpp dispatch.cpp execute.cpp fault.cpp findings.cpp futex.cpp gpu.cpp
+  SOURCES arena.cpp call_checks.cpp device.cpp dispatch.cpp execute.cpp fault.cpp findings.cpp forks.cpp futex.cpp gpu.cpp
           gpu_choice.cpp
           host_memory.cpp hostcall.cpp image_blocks.cpp kernel.cpp memory.cpp memory_checks.cpp module.cpp printf_format.cpp queue.cpp runtime.cpp
           shutdown.cpp stats.cpp transfer.cpp workers.cpp
-          host_wait.cpp ordering.cpp printf_buffer.cpp progress.cpp scheduler.cpp
+          host_wait.cpp ordering.cpp printf_buffer.cpp printf_records.cpp progress.cpp scheduler.cpp
           cpu_backend.cpp launch_abi.cpp pages.cpp sharing.cpp storage.cpp visible_devices.cpp
           timeline.cpp timeline_labels.cpp
           card/bounds.cpp card/card.cpp card/card_backend.cpp card/card_fault.cpp card/card_pages.cpp

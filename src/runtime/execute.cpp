@@ -11,6 +11,7 @@
 #include "runtime/runtime.h"
 #include "runtime/transfer.h"
 #include "runtime/workers.h"
+#include "support/sanitizer.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -49,6 +50,7 @@ struct OnHost {
   }
 
   void operator()(const HostCommand& host) const {
+    const ShownToSanitizer shown;
     host.function();
     std::fesetenv(FE_DFL_ENV);  // kernels run on this thread too
   }

@@ -4,12 +4,13 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 namespace wavetank::runtime {
 namespace {
 
 void onCrash(int number) {
-  if (const std::optional<int> status = report::failureStatus()) _exit(*status);
+  if (const std::optional<int> status = report::failureStatus()) std::_Exit(*status);
   raise(number);
 }
 

@@ -7,6 +7,7 @@
 #include "check/heap.h"
 #include "check/host/host_watch.h"
 #include "runtime/align.h"
+#include "runtime/forks.h"
 #include "runtime/host_memory.h"
 #include "support/demangle.h"
 
@@ -139,6 +140,7 @@ uint64_t Memory::charge(const Allocation& allocation) {
 }
 
 AllocationRef Memory::allocate(Allocation wanted, size_t alignment) {
+  noteGpuUse();
   // Only pinned memory has to fit the host; managed memory may be spread over host and device.
   if (wanted.kind == MemoryKind::Pinned && wanted.size > physicalMemoryBytes()) return nullptr;
   if (wanted.kind == MemoryKind::Managed && wanted.size > physicalMemoryBytes() + deviceBytes_)
@@ -169,6 +171,7 @@ AllocationRef Memory::allocate(Allocation wanted, size_t alignment) {
 }
 
 AllocationRef Memory::allocateUnlisted(size_t size, Use use) {
+  noteGpuUse();
   Arena& arena = use == Use::Image                          ? deviceArena_
                  : use == Use::HostBuffer && internalArena_ ? hostArena_
                                                             : arenaFor(MemoryKind::Device, Owner::Runtime);
@@ -179,6 +182,7 @@ AllocationRef Memory::allocateUnlisted(size_t size, Use use) {
 }
 
 AllocationRef Memory::adopt(Allocation existing, AllocationRef backing) {
+  noteGpuUse();
   const report::TraceRef caller = callerOf(existing);
   const std::lock_guard lock(mutex_);
   const auto next = live_.lower_bound(existing.base);

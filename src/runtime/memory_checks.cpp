@@ -69,7 +69,7 @@ void startMemoryChecks(const Memory& memory) {
   watchMpi();
   if (!report::wants(report::Kind::HostRace)) return;
   const Arena& arena = memory.hostArena();
-  engine::setFaultFilter(check::handleHostFault);
+  engine::addFaultFilter(check::handleHostFault);
   check::Order::get().listen(
       check::HostWatch::start({.territory = {arena.base(), arena.base() + arena.size()},
                                .aliasOffset = arena.aliasOffset(),

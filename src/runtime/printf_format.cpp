@@ -16,6 +16,8 @@ namespace {
 
 // Widths and precisions are cut to this, so that a stray argument cannot ask for gigabytes.
 constexpr int kMaxField = 1 << 20;
+// Nor can many fields: a call's text ends with the one that takes it past this.
+constexpr size_t kMaxText = size_t{16} << 20;
 
 class Arguments {
  public:
@@ -128,6 +130,7 @@ template <class Convert>
 std::string expand(std::string_view format, Arguments& fields, bool hasVectors, const Convert& convertOne) {
   std::string output;
   for (std::string_view rest = format;;) {
+    if (output.size() > kMaxText) return output;
     const size_t percent = rest.find('%');
     output += rest.substr(0, percent);
     if (percent == std::string_view::npos) return output;
@@ -165,7 +168,7 @@ std::optional<std::string> convertStored(Conversion conversion, std::string_view
   if (conversion.elements == 0) return convertElement(conversion, bytes);
   const size_t stride = bytes.size() / std::bit_ceil(conversion.elements);  // three take the room of four
   std::string text;
-  for (size_t index = 0; index < conversion.elements; ++index) {
+  for (size_t index = 0; index < conversion.elements && text.size() <= kMaxText; ++index) {
     const std::optional<std::string> element =
         convertElement(conversion, bytes.substr(index * stride, stride));
     if (!element) return std::nullopt;

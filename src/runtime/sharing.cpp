@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -22,6 +21,7 @@
 #include "runtime/align.h"
 #include "runtime/runtime.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -37,9 +37,7 @@ std::atomic<bool> isInUse = false;
 }
 
 SharedHandle makeFile(SharedHandle::Kind kind, uint64_t size) {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size)
-    throw Error("sharing between processes needs `ulimit -f unlimited`");
+  if (!fitsFileLimit(size)) throw Error("sharing between processes needs `ulimit -f unlimited`");
   const int file = memfd_create("wavetank", MFD_CLOEXEC);
   struct stat status{};
   if (file < 0 || ftruncate(file, static_cast<off_t>(size)) != 0 || fstat(file, &status) != 0)
@@ -81,7 +79,9 @@ class ExportedPages {
 
   SharedHandle add(check::Range bytes) {
     engine::installFaultHandlers();
-    engine::setRetryTest([](uintptr_t address) { return get().holds(address); });
+    engine::addFaultFilter([](const siginfo_t& info, ucontext_t& /*context*/, bool /*isHost*/) {
+      return info.si_signo == SIGSEGV && info.si_code == SEGV_ACCERR && get().holds(addressOf(info.si_addr));
+    });
     const std::lock_guard lock(mutex_);
     if (file_.size == 0) file_ = makeFile(SharedHandle::Kind::Memory, kAddressSpace);
     for (const check::Range pages : check::without({check::pagesOf(bytes)}, moved_)) {

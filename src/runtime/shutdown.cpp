@@ -1,7 +1,5 @@
 #include "runtime/shutdown.h"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
@@ -9,6 +7,7 @@
 #include "report/sink.h"
 #include "runtime/backend.h"
 #include "runtime/findings.h"
+#include "runtime/forks.h"
 #include "runtime/memory_checks.h"
 #include "runtime/queue.h"
 #include "runtime/runtime.h"
@@ -22,11 +21,9 @@ constexpr std::chrono::seconds kGrace{3};
 constexpr std::chrono::milliseconds kBetweenLooks{100};
 
 std::atomic<Runtime*> watched = nullptr;
-pid_t watchedProcess = 0;
 bool gaveUp = false;
 
-// A forked child has a copy of the runtime, but none of its threads.
-Runtime* ownRuntime() { return watched && watchedProcess == getpid() ? watched.load() : nullptr; }
+Runtime* ownRuntime() { return hasLostGpus() ? nullptr : watched.load(); }
 
 // Runs after the destructors of the program and of every library that uses this one.
 [[gnu::destructor]] void finishRun() {
@@ -62,7 +59,6 @@ void letWorkFinish() {
 
 void watchForExit(Runtime& runtime) {
   report::startProcess();
-  watchedProcess = getpid();
   watched = &runtime;
   std::atexit(letWorkFinish);
 }

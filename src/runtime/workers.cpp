@@ -13,8 +13,10 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/forks.h"
 #include "runtime/futex.h"
 #include "support/error.h"
+#include "support/sanitizer.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -32,12 +34,9 @@ struct IdleWorkers {
   std::vector<std::shared_ptr<Worker>> workers;
 };
 
-// Never destroyed, since threads outlive static destructors. A forked child has none of the threads.
+// Never destroyed, since threads outlive static destructors.
 IdleWorkers& idleWorkers() {
-  static IdleWorkers* idle = [] {
-    pthread_atfork(nullptr, nullptr, [] { idle = new IdleWorkers; });
-    return new IdleWorkers;
-  }();
+  static auto* const idle = new IdleWorkers;
   return *idle;
 }
 
@@ -56,6 +55,7 @@ bool awaitJob(const std::shared_ptr<Worker>& worker) {
 }
 
 void* work(void* first) {
+  const HiddenFromSanitizer hidden;
   const std::shared_ptr<Worker> worker(static_cast<Worker*>(first));
   pthread_setname_np(pthread_self(), "wavetank-queue");
   std::fesetenv(FE_DFL_ENV);
@@ -101,6 +101,7 @@ std::atomic<int> spinners;
 }  // namespace
 
 void runOnWorker(std::function<void()> job) {
+  noteGpuUse();
   IdleWorkers& idle = idleWorkers();
   std::unique_lock lock(idle.mutex);
   if (idle.workers.empty()) {

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 
 namespace wavetank {
@@ -32,8 +33,8 @@ void flushOutput() {
 void fatal(std::string_view message, int status) {
   flushOutput();
   printMessage(fmt::format("error: {}", message));
-  // Exit handlers would wait for the very work that failed.
-  ::_exit(status);
+  // Exit handlers would wait for the very work that failed. ThreadSanitizer would object to `_exit` here.
+  std::_Exit(status);
 }
 
 void internalError(std::string_view what, std::source_location where) {

@@ -8,7 +8,9 @@
 #include "api/hip/abi.h"
 #include "api/hip/rules.h"
 #include "runtime/call_checks.h"
+#include "runtime/forks.h"
 #include "runtime/timeline.h"
+#include "support/sanitizer.h"
 
 // Each entry point also needs a row in exports.def.
 #define HIP_API extern "C" [[gnu::visibility("default")]]
@@ -76,6 +78,9 @@ template <class Body>
 hipError_t call(const Body& body, const char* name = __builtin_FUNCTION()) {
   ThreadState& thread = thisThread;
   thread.call = name;
+  if (runtime::hasLostGpus()) [[unlikely]]
+    return remember(thread, runtime::succeedsWithoutGpus(name) ? hipSuccess : hipErrorNotInitialized);
+  const HiddenFromSanitizer hidden;
   const runtime::TimelineSlice slice(name);
   hipError_t status = hipSuccess;
   try {

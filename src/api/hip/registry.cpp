@@ -183,6 +183,7 @@ HIP_API void* __hipRegisterFatBinary(const void* wrapper) {
 }
 
 HIP_API void __hipUnregisterFatBinary(void* binary) {
+  if (runtime::hasLostGpus()) return;  // a thread of the parent may have held the lock
   global<Registry>().unregister(*static_cast<FatBinary*>(binary));
 }
 

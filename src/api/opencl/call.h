@@ -7,7 +7,9 @@
 
 #include "api/opencl/cl.h"
 #include "runtime/call_checks.h"
+#include "runtime/forks.h"
 #include "runtime/timeline.h"
+#include "support/sanitizer.h"
 
 namespace wavetank::opencl {
 
@@ -48,7 +50,10 @@ cl_int statusOf(const std::exception& error);
 template <class Body>
 cl_int call(const Body& body, const char* name = __builtin_FUNCTION()) {
   static_assert(std::is_void_v<std::invoke_result_t<Body>>);
+  if (runtime::hasLostGpus()) [[unlikely]]
+    return runtime::succeedsWithoutGpus(name) ? CL_SUCCESS : CL_DEVICE_NOT_AVAILABLE;
   const CallScope scope(name);
+  const HiddenFromSanitizer hidden;
   const runtime::TimelineSlice slice(name);
   try {
     body();
