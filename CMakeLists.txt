@@ -21,6 +21,11 @@ if(WAVETANK_TESTS)
   include(tests/gpu/Ptx.cmake)
 endif()
 
+option(WAVETANK_FUZZ "Build the fuzzer in place of the tests; see ./dev fuzz" OFF)
+if(WAVETANK_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
+
 option(WAVETANK_PRECOMPILE "Use precompiled headers" OFF)
 if(WAVETANK_PRECOMPILE)
   include(cmake/Precompile.cmake)

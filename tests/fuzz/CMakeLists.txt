@@ -1,0 +1,20 @@
+# The two sources of the runtime stand alone, and its library would bring every other layer with it.
+add_library(fuzz_targets OBJECT targets.cpp ../../src/runtime/printf_format.cpp ../../src/runtime/printf_records.cpp)
+target_include_directories(fuzz_targets PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(fuzz_targets PUBLIC wavetank_clc wavetank_lift wavetank_report)
+
+if(WAVETANK_FUZZ)
+  add_executable(fuzzer fuzzer.cpp)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer LINKER:--wrap=_Exit)
+  return()
+endif()
+
+add_executable(fuzz_replay replay.cpp)
+target_link_libraries(fuzz_replay PRIVATE fuzz_targets z zstd)
+target_compile_definitions(fuzz_replay PRIVATE TESTS="${PROJECT_SOURCE_DIR}/tests" BUILT="${PROJECT_BINARY_DIR}/tests")
+target_compile_options(fuzz_targets PRIVATE -O0)
+target_compile_options(fuzz_replay PRIVATE -O0)
+add_dependencies(fuzz_replay hip-sample-program hip-sample-v4 hip-sample-v5 hip-scenarios-other-gpus)
+add_test(NAME fuzz.replay COMMAND fuzz_replay)
+set_tests_properties(fuzz.replay PROPERTIES TIMEOUT 300)

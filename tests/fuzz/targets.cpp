@@ -1,0 +1,204 @@
+#include "fuzz/targets.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "clc/build_options.h"
+#include "clc/fields.h"
+#include "clc/isolation/bundle.h"
+#include "ir/optimize.h"
+#include "ir/print.h"
+#include "ir/serialize.h"
+#include "isa/bundle.h"
+#include "isa/disassemble.h"
+#include "isa/elf_file.h"
+#include "isa/source_lines.h"
+#include "lift/lift.h"
+#include "lift/program.h"
+#include "report/baseline.h"
+#include "report/journal.h"
+#include "report/policy.h"
+#include "report/suppressions.h"
+#include "report/views.h"
+#include "runtime/printf_format.h"
+#include "runtime/printf_records.h"
+#include "support/demangle.h"
+#include "support/files.h"
+
+namespace wavetank::fuzz {
+namespace {
+
+isa::Bytes bytesOf(std::string_view input) { return std::as_bytes(std::span(input)); }
+
+// For inputs of several parts.
+std::string_view takePart(std::string_view& input, char end) {
+  const std::string_view part = input.substr(0, input.find(end));
+  input.remove_prefix(std::min(part.size() + 1, input.size()));
+  return part;
+}
+
+// For parsers that take a path.
+std::filesystem::path scratchFile(const char* name, std::string_view contents) {
+  static const clc::Scratch kFolder;
+  clc::writeFiles(kFolder.path(), {{name, std::string(contents)}});
+  return kFolder.path() / name;
+}
+
+void readBundles(std::string_view input) {
+  for (const std::vector<isa::BundleEntry>& bundle : isa::findBundles(bytesOf(input))) {
+    if (const isa::BundleEntry* entry = isa::selectEntry(bundle, "gfx90a", false))
+      isa::CodeObject(entry->code).imageSize();
+  }
+  if (isa::ElfFile::hasMagic(bytesOf(input))) isa::ElfFile(bytesOf(input)).neededLibraries();
+}
+
+void readCodeObject(std::string_view input) {
+  constexpr uint64_t kLargestImageToLoad = 1 << 20;
+  const isa::CodeObject object(bytesOf(input));
+  for (const isa::Kernel& kernel : object.kernels()) {
+    withoutSignature(demangle(kernel.name));
+    require(!object.codeAt(kernel.entryAddress).empty(), "a kernel has no code");
+    for (const isa::KernelArgument& argument : kernel.arguments)
+      require(uint64_t{argument.offset} + argument.size <= kernel.kernargSize, "an argument lies outside");
+    lift::makeProgram(object, kernel)->pointedToFunctions();
+  }
+  for (const isa::Symbol& variable : object.variables())
+    require(variable.address + variable.size <= object.imageSize(), "a variable lies outside the image");
+  lift::findUnsupported(object);
+  if (object.imageSize() > kLargestImageToLoad) return;
+  std::vector<std::byte> image(object.imageSize());
+  object.load(image);
+}
+
+void readSourceLines(std::string_view input) {
+  constexpr uint64_t kPlacesEachFunction = 8;
+  const isa::CodeObject object(bytesOf(input));
+  isa::SourceLines lines(bytesOf(input));
+  for (const isa::Symbol& function : object.functions()) {
+    for (uint64_t place = 0; place < kPlacesEachFunction; ++place)
+      lines.framesAt(function.address + function.size / kPlacesEachFunction * place);
+  }
+}
+
+// The input is a word that picks the GPU and the assumptions, a kernel descriptor, and machine code.
+void liftCode(std::string_view input) {
+  const auto choices = isa::readAt<uint32_t>(bytesOf(input), 0, "the choices");
+  isa::Kernel kernel;
+  kernel.descriptor = isa::readAt<isa::KernelDescriptor>(bytesOf(input), sizeof choices, "the descriptor");
+  const isa::Bytes code = bytesOf(input).subspan(sizeof choices + sizeof kernel.descriptor);
+  const isa::Gpu& gpu = isa::knownGpus()[(choices & 0xff) % isa::knownGpus().size()];
+  const auto isChosen = [&](int bit) { return (choices >> (8 + bit) & 1) != 0; };
+
+  for (isa::Bytes rest = code; !rest.empty();) rest = rest.subspan(isa::disassemble(gpu.name(), rest).size);
+  const auto at = [&](uint64_t address) { return code.subspan(std::min(address, code.size())); };
+  const auto program = lift::makeProgram({.gpu = &gpu, .at = at, .hasSramEcc = isChosen(0)}, kernel);
+  ir::Function function = isChosen(1) ? program->function({}) : program->entry();
+  ir::optimize(function, {.fullWaves = isChosen(2), .flatGroups = isChosen(3)}, {},
+               {.drains = isChosen(4), .loadMasks = isChosen(5)});
+  ir::print(function);
+  const std::string stored = ir::serialize(function);
+  require(ir::serialize(ir::deserialize(stored)) == stored, "a function changes on its way to the compiler");
+}
+
+void readSuppressions(std::string_view input) {
+  report::Suppressions suppressions;
+  suppressions.add(input, "input");
+  const report::Frame frame{.function = "Queue::flush", .file = "/src/third_party/md.hip", .line = 21};
+  suppressions.match({.kind = "leak", .locations = {{.frame = frame, .stack = {frame}}}, .kernel = "step"});
+}
+
+void useReport(const report::Report& read) {
+  report::Baseline baseline;
+  baseline.add(read);
+  for (const report::Finding& finding : read.findings) {
+    baseline.claim(finding);
+    toText(finding, {.colour = true, .folder = "/src"});
+    repeatText(finding, {});
+  }
+  report::Merger merger;
+  merger.add(read);
+  merger.add(read);
+  summaryText(merger.take(), {});
+  toHtml(read, "/src");
+  require(toJson(report::parseReport(toSarif(read, "/src"))) == toJson(read), "SARIF loses part of a report");
+}
+
+void readReport(std::string_view input) { useReport(report::parseReport(input)); }
+
+void readJournal(std::string_view input) {
+  if (const auto contents = report::readJournal(scratchFile("journal", input))) useReport(contents->report);
+}
+
+// The manifest, then a form feed and the overlay.
+void readCrashBundle(std::string_view input) {
+  scratchFile("source-string.cl", "");
+  scratchFile("bundle.json", takePart(input, '\f'));
+  clc::readBundle(scratchFile(clc::kOverlayFile, input).parent_path());
+}
+
+void printHip(std::string_view input) {
+  std::vector<uint64_t> words(input.size() / sizeof(uint64_t) + 1);
+  input.copy(reinterpret_cast<char*>(words.data()), input.size());
+  runtime::formatPrintf(words);
+}
+
+// A line for each format, an empty line, and the records.
+void printBuffer(std::string_view input) {
+  std::vector<std::string_view> formats;
+  while (!formats.emplace_back(takePart(input, '\n')).empty()) continue;
+  formats.pop_back();
+  runtime::printRecords(formats, input, [](const std::string& /*text*/, std::FILE* /*stream*/) {});
+}
+
+void readBuildOptions(std::string_view input) {
+  clc::unpackFields(input);
+  if (input.starts_with("-create-library")) {
+    clc::createsLibrary(input);
+  } else {
+    clc::parseBuildOptions(input, "/work").code.arguments();
+  }
+}
+
+// Lines of NAME=VALUE.
+void readRunOptions(std::string_view input) {
+  Options options;
+  while (!input.empty()) {
+    std::string_view value = takePart(input, '\n');
+    const auto spec = std::ranges::find(optionSpecs(), takePart(value, '='), &OptionSpec::name);
+    if (spec == optionSpecs().end()) throw Error("there is no such option");
+    for (const std::string& item : spec->repeatable ? splitList(value) : std::vector{std::string(value)})
+      spec->apply(options, item, spec->flag());
+  }
+  report::wantedKinds(options);
+}
+
+constexpr auto kTargets = std::to_array<Target>({{"bundle", readBundles},
+                                                 {"code-object", readCodeObject},
+                                                 {"source-lines", readSourceLines},
+                                                 {"lifter", liftCode},
+                                                 {"suppressions", readSuppressions},
+                                                 {"report", readReport},
+                                                 {"journal", readJournal},
+                                                 {"crash-bundle", readCrashBundle},
+                                                 {"printf", printHip},
+                                                 {"printf-buffer", printBuffer},
+                                                 {"build-options", readBuildOptions},
+                                                 {"run-options", readRunOptions}});
+
+}  // namespace
+
+bool Target::accepts(std::string_view input) const {
+  try {
+    read(input);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::span<const Target> targets() { return kTargets; }
+
+}  // namespace wavetank::fuzz
