@@ -9,15 +9,33 @@ namespace {
 
 template <class Enum, size_t size>
 std::string_view pick(const std::array<std::string_view, size>& names, Enum which) {
-  return names.at(static_cast<size_t>(which));
+  return static_cast<size_t>(which) < size ? names[static_cast<size_t>(which)] : " unnamed";
 }
 
 std::string describeAccess(Access access) {
   static constexpr auto kSpaces = std::to_array<std::string_view>({"global", "local", "private", "flat"});
-  static constexpr auto kAtomics = std::to_array<std::string_view>(
-      {"",           " swap",      " compare-swap", " add",  " sub",  " reverse-sub",   " min-s",
-       " max-s",     " min-u",     " max-u",        " and",  " or",   " xor",           " mask-or",
-       " increment", " decrement", " fadd",         " fmin", " fmax", " fcompare-swap", " packed-half-add"});
+  static constexpr auto kAtomics = std::to_array<std::string_view>({"",
+                                                                    " swap",
+                                                                    " compare-swap",
+                                                                    " add",
+                                                                    " sub",
+                                                                    " reverse-sub",
+                                                                    " min-s",
+                                                                    " max-s",
+                                                                    " min-u",
+                                                                    " max-u",
+                                                                    " and",
+                                                                    " or",
+                                                                    " xor",
+                                                                    " mask-or",
+                                                                    " increment",
+                                                                    " decrement",
+                                                                    " fadd",
+                                                                    " fmin",
+                                                                    " fmax",
+                                                                    " fcompare-swap",
+                                                                    " packed-half-add",
+                                                                    " packed-bfloat-add"});
   return fmt::format(" [{}{}, {} bytes at {:+}{}]", pick(kSpaces, access.space),
                      pick(kAtomics, access.atomic), access.bytes, access.offset,
                      (access.flags & kCoherent) != 0 ? ", coherent" : "");

@@ -8,11 +8,13 @@
 
 #include <algorithm>
 #include <map>
+#include <random>
 
 #include "clc/isolation/scratch.h"
 #include "fuzz/targets.h"
 #include "isa/bundle.h"
 #include "isa/bytes.h"
+#include "isa/disassemble.h"
 #include "isa/opcode.h"
 #include "report/journal.h"
 #include "report/views.h"
@@ -62,6 +64,25 @@ void addKernels(Inputs& inputs, const std::string& name, const isa::CodeObject& 
         imageOf(gpu) + imageOf(kernel.descriptor) +
         std::string(isa::asText(object.codeAt(kernel.entryAddress)).substr(0, kLongestCode));
   }
+}
+
+// Mutation alone is slow to find opcodes. A computed jump follows each, so that its results are not dropped.
+Inputs withEachMnemonic(Inputs inputs) {
+  constexpr int kDraws = 1'000'000;
+  constexpr uint32_t kSetPc = 0xbe801d00;
+  constexpr uint32_t kNotKernelEntry = 0x200;
+  std::mt19937_64 random;
+  for (int draw = 0; draw < kDraws; ++draw) {
+    const auto gpu = static_cast<uint32_t>(draw % isa::knownGpus().size());
+    // The longer encodings start with two ones, and have many bits that must be 0.
+    const uint64_t word = (random() & (random() | 0xffff0000)) | (random() % 4 == 0 ? 0 : 0xc0000000);
+    const auto [text, size] =
+        isa::disassemble(isa::knownGpus()[gpu].name(), std::as_bytes(std::span(&word, 1)));
+    inputs.try_emplace("lifter/" + text.substr(0, text.find(' ')),
+                       imageOf(gpu | kNotKernelEntry) + imageOf(isa::KernelDescriptor{}) +
+                           imageOf(word).substr(0, size) + imageOf(kSetPc));
+  }
+  return inputs;
 }
 
 void addBinaries(Inputs& inputs) {
@@ -155,7 +176,8 @@ void replay(const Inputs& inputs) {
 int main(int count, char** arguments) {
   using namespace wavetank;
   try {
-    count > 1 ? clc::writeFiles(arguments[1], fuzz::gather()) : fuzz::replay(fuzz::gather());
+    count > 1 ? clc::writeFiles(arguments[1], fuzz::withEachMnemonic(fuzz::gather()))
+              : fuzz::replay(fuzz::gather());
     return 0;
   } catch (const std::exception& error) {
     printMessage(error.what());
