@@ -98,6 +98,7 @@ class Heap {
     uintptr_t end = 0;
   };
   Found find(uintptr_t address, size_t bytes) const;
+  uint64_t lastId() const { return lastId_; }  // of the newest block
   uint64_t version() const { return version_.load(std::memory_order_acquire); }
 
   // All that hold the byte, outermost first. Only the last may be freed.
@@ -121,7 +122,7 @@ class Heap {
   Spans spans_;
   std::deque<BlockRef> freed_;  // oldest first
   std::vector<std::pair<uintptr_t, size_t>> territories_;
-  uint64_t lastId_ = 0;
+  std::atomic<uint64_t> lastId_ = 0;
   std::atomic<uint64_t> version_ = 0;
 };
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "support/text.h"
+
 namespace wavetank::report {
 namespace {
 
@@ -61,6 +63,8 @@ std::string foldKey(const Finding& finding) {
   return keyOf(finding, std::move(places));
 }
 
+std::string lineKey(const Finding& finding) { return stableHash(foldKey(finding)); }
+
 std::string shapeKey(const Finding& finding) {
   std::vector<std::string> places(finding.locations.size());
   std::ranges::transform(finding.locations, places.begin(), shapeOf);
@@ -95,6 +99,17 @@ void Merger::add(Report report) {
   }
   sum_.totals += report.totals;
   sum_.runs.insert(sum_.runs.end(), report.runs.begin(), report.runs.end());
+  sum_.keptWaits.insert(sum_.keptWaits.end(), report.keptWaits.begin(), report.keptWaits.end());
+}
+
+Report Merger::take() {
+  std::vector<std::string>& kept = sum_.keptWaits;
+  std::ranges::sort(kept);
+  kept.erase(std::ranges::unique(kept).begin(), kept.end());
+  std::erase_if(sum_.findings, [&](const Finding& finding) {
+    return finding.severity == Severity::Advice && std::ranges::binary_search(kept, lineKey(finding));
+  });
+  return std::move(sum_);
 }
 
 }  // namespace wavetank::report

@@ -69,10 +69,14 @@ struct Report {
   std::vector<std::string> notes{};  // on reduced coverage
   Totals totals{};
   std::vector<Run> runs{};
+  std::vector<std::string> keptWaits{};  // the `lineKey` of each wait that a process could not do without
 };
 
 // Equal for findings of one kind at the same source lines, whichever side of a race came first.
 std::string foldKey(const Finding& finding);
+
+// A short form of that.
+std::string lineKey(const Finding& finding);
 
 // Equal for findings of one kind in the same functions of files with the same names, whatever their lines.
 std::string shapeKey(const Finding& finding);
@@ -84,7 +88,8 @@ std::vector<const Location*> sortedLocations(const Finding& finding);
 class Merger {
  public:
   void add(Report report);
-  Report take() { return std::move(sum_); }
+  // Without the advice against waits that another process needs.
+  Report take();
 
  private:
   Report sum_;

@@ -57,7 +57,8 @@ const HostImage* remember(Images& all, uint64_t address, uint64_t bias) {
   HostImage image{.path = fileMappedAt(address), .bias = bias};
   image.modified = modificationTime(image.path);
   const std::string_view name = std::string_view(image.path).substr(image.path.rfind('/') + 1);
-  image.isWavetank = name.starts_with("libwavetank") || name.starts_with("libamdhip64.so");
+  image.isWavetank = name.starts_with("libwavetank") || name.starts_with("libamdhip64.so") ||
+                     name.starts_with("libhiprtc.so") || name.starts_with("libhsa-runtime64.so");
   if (!image.isWavetank) all.newest = std::max(all.newest, image.modified);
   const auto same = std::ranges::find_if(all.host, [&](const HostImage& known) {
     return known.bias == bias && known.modified == image.modified && known.path == image.path;

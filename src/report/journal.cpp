@@ -85,6 +85,8 @@ uint64_t* Journal::append(const Finding& finding) {
 
 void Journal::appendNote(const std::string& note) { appendRecord({.notes = {note}}, 0); }
 
+void Journal::appendKeptWaits(const std::vector<std::string>& keys) { appendRecord({.keptWaits = keys}, 0); }
+
 std::optional<JournalContents> readJournal(const std::filesystem::path& path) {
   const std::string file = readFile(path, Journal::kCapacity);
   std::string_view rest = file;
@@ -100,6 +102,7 @@ std::optional<JournalContents> readJournal(const std::filesystem::path& path) {
       contents.shownOn.push_back(record.shownOn);
     }
     report.notes.insert(report.notes.end(), part.notes.begin(), part.notes.end());
+    report.keptWaits.insert(report.keptWaits.end(), part.keptWaits.begin(), part.keptWaits.end());
   }
   if (const uint64_t lost = contents.header.lostErrors + contents.header.lostOthers; lost > 0) {
     report.notes.push_back(

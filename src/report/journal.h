@@ -36,6 +36,7 @@ class Journal {
   // Returns the finding's counter, or null if it was lost.
   uint64_t* append(const Finding& finding);
   void appendNote(const std::string& note);
+  void appendKeptWaits(const std::vector<std::string>& keys);
 
  private:
   uint64_t* appendRecord(const Report& part, uint64_t count);

@@ -198,7 +198,7 @@ Report readReport(const Field& field) {
         fmt::format("it is a version {} report, and this wavetank reads version {}", version, kVersion));
   return {field["findings"].required().list(readFinding),
           field["notes"].list([](const Field& note) { return note.text(); }), readTotals(field["totals"]),
-          field["runs"].list(readRun)};
+          field["runs"].list(readRun), field["keptWaits"].list([](const Field& key) { return key.text(); })};
 }
 
 Report readSarif(const Field& field) {
@@ -232,6 +232,7 @@ Json jsonOf(const Report& report) {
                  {"totals", jsonOf(report.totals)}};
   for (const Finding& finding : report.findings) object["findings"].push_back(jsonOf(finding));
   for (const Run& run : report.runs) object["runs"].push_back(jsonOf(run));
+  if (!report.keptWaits.empty()) object["keptWaits"] = report.keptWaits;
   return object;
 }
 

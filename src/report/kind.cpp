@@ -32,6 +32,7 @@ constexpr auto kKinds = std::to_array<KindInfo>({
     {"leak", Severity::Warning, "Device or pinned memory is still allocated at exit"},
     {"compiler-crash", Severity::Warning, "A run-time compilation crashed, hung or ran out of memory"},
     {"implicit-sync", Severity::Warning, "Two accesses are ordered only by the side effect of another call"},
+    {"needless-sync", Severity::Advice, "A host wait ordered nothing in this run"},
 });
 static_assert(kKinds.size() == kKindCount);
 

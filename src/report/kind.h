@@ -26,8 +26,9 @@ enum class Kind : uint8_t {
   Leak,
   CompilerCrash,
   ImplicitSync,
+  NeedlessSync,
 };
-constexpr size_t kKindCount = static_cast<size_t>(Kind::ImplicitSync) + 1;
+constexpr size_t kKindCount = static_cast<size_t>(Kind::NeedlessSync) + 1;
 
 enum class Severity : uint8_t { Advice, Warning, Error };
 

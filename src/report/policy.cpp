@@ -33,13 +33,17 @@ KindSet parseChecks(std::string_view list) {
 KindSet unseenKinds(EngineChoice engine) {
   if (engine != EngineChoice::Nvidia) return {};
   return only(Kind::UninitializedRead) | only(Kind::StreamRace) | only(Kind::HostRace) | only(Kind::LdsRace) |
-         only(Kind::GlobalRace) | only(Kind::BarrierDivergence) | only(Kind::ImplicitSync);
+         only(Kind::GlobalRace) | only(Kind::BarrierDivergence) | only(Kind::ImplicitSync) |
+         only(Kind::NeedlessSync);
 }
 
 KindSet wantedKinds(const Options& options) {
   KindSet possible =
       options.check ? ~unseenKinds(options.engine) : only(Kind::Unsupported) | only(Kind::CompilerCrash);
   if (!options.pedantic) possible &= ~only(Kind::ImplicitSync);
+  if (!options.advise) possible &= ~only(Kind::NeedlessSync);
+  // AMD's HIP library never frees some memory of its own, and that looks like the program's.
+  if (options.layer == Layer::Hsa) possible &= ~only(Kind::Leak);
   try {
     return possible & parseChecks(options.checks);
   } catch (const Error& error) {

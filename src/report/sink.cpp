@@ -80,6 +80,17 @@ class Sink {
     if (!key.empty()) counterByTraces_.emplace(key, counter);
   }
 
+  CallLine lineOf(TraceRef trace) {
+    const std::lock_guard lock(mutex_);
+    const Finding finding = locate(Kind::NeedlessSync, {{"call", trace}}, 1);
+    return {lineKey(finding), !trace || isInInstalledLibrary(finding.locations.front().stack.front())};
+  }
+
+  void keep(const std::vector<std::string>& keys) {
+    const std::lock_guard lock(mutex_);
+    if (journal_ && !keys.empty()) journal_->appendKeptWaits(keys);
+  }
+
   void note(const std::string& text) {
     const std::lock_guard lock(mutex_);
     if (notes_.size() >= kMaxNotes || !notes_.insert(text).second) return;
@@ -219,6 +230,10 @@ void emitByMessage(Kind kind, const std::vector<Place>& places, const Details& d
 void emitUnsupported(const std::vector<Place>& places, const Details& details) {
   emitByMessage(Kind::Unsupported, places, details);
 }
+
+CallLine lineOfCall(TraceRef trace) { return sink().lineOf(trace); }
+
+void keepWaits(const std::vector<std::string>& keys) { sink().keep(keys); }
 
 void noteReducedCoverage(std::string_view what) { sink().note(validUtf8(what)); }
 

@@ -49,6 +49,15 @@ void emit(Kind kind, const std::vector<Place>& places, const std::function<Detai
 void emitByMessage(Kind kind, const std::vector<Place>& places, const Details& details);
 void emitUnsupported(const std::vector<Place>& places, const Details& details);
 
+// The line that a finding would show for a call.
+struct CallLine {
+  std::string key;           // equal for the traces that fold together
+  bool isInLibrary = false;  // an installed library makes the call, on its own account
+};
+CallLine lineOfCall(TraceRef trace);
+// This process needs the waits at these lines, so no merged report may advise against them.
+void keepWaits(const std::vector<std::string>& keys);
+
 // Says in the report, once for each text, that a limit kept a check from seeing everything.
 void noteReducedCoverage(std::string_view what);
 

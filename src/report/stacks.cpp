@@ -97,6 +97,14 @@ std::string resolved(const std::filesystem::path& path) {
 
 }  // namespace
 
+// A framework's wait, such as a SYCL queue's, is one that its user asked for.
+bool isInInstalledLibrary(const Frame& frame) {
+  const std::string_view library = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+  return !isInFramework(frame) &&
+         (isSystemModule(frame.module) || startsWithAny(library, {"libroc", "libhip"}) ||
+          startsWithAny(frame.function, {"rocprim::", "thrust::", "hipcub::"}));
+}
+
 class Symbolizer::Module {
  public:
   explicit Module(const DeviceImage& image) : name_("GPU code"), functions_(image.functions) {

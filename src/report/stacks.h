@@ -27,4 +27,6 @@ class Symbolizer {
   std::map<const void*, std::unique_ptr<Module>> modules_;
 };
 
+bool isInInstalledLibrary(const Frame& frame);
+
 }  // namespace wavetank::report

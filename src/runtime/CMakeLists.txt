@@ -1,5 +1,6 @@
 wavetank_layer(runtime
-  SOURCES arena.cpp call_checks.cpp device.cpp dispatch.cpp execute.cpp fault.cpp findings.cpp forks.cpp futex.cpp gpu.cpp
+  SOURCES any_order.cpp driver_probe.cpp lanes.cpp signal.cpp signal_deadlock.cpp
+          arena.cpp call_checks.cpp device.cpp dispatch.cpp execute.cpp fault.cpp findings.cpp forks.cpp futex.cpp gpu.cpp
           gpu_choice.cpp
           host_memory.cpp hostcall.cpp image_blocks.cpp kernel.cpp memory.cpp memory_checks.cpp module.cpp printf_format.cpp queue.cpp runtime.cpp
           shutdown.cpp stats.cpp transfer.cpp workers.cpp

@@ -1,7 +1,11 @@
 #include "runtime/call_checks.h"
 
+#include <fmt/core.h>
+
 #include "check/calls/call_findings.h"
 #include "check/calls/null_results.h"
+#include "check/order/order.h"
+#include "report/sink.h"
 #include "runtime/runtime.h"
 #include "support/options.h"
 
@@ -55,6 +59,20 @@ void CallChecks::nullArgument(std::string_view code) const {
 
 void CallChecks::unknownPointer(std::string_view code, uintptr_t pointer) const {
   if (isOn_) check::reportIfFreed(call_, code, pointer);
+}
+
+void CallChecks::pageable(uintptr_t pointer, std::string_view what) const {
+  if (!isOn_ || Runtime::get().xnack()) return;
+  report::emit(report::Kind::InvalidPointer, {{"call", report::hostTrace()}}, [&] {
+    return report::Details{
+        .message =
+            fmt::format("{} at {:#x} is pageable host memory, which a GPU cannot reach", what, pointer),
+        .hint = "allocate it from a memory pool or region, or lock it with hsa_amd_memory_lock"};
+  });
+}
+
+void CallChecks::checkFences() const {
+  if (isOn_) check::Order::get().checkFences();
 }
 
 void CallChecks::outOfMemory() const {

@@ -31,10 +31,15 @@ class WAVETANK_EXPORT CallChecks {
 
   void invalidFree(uintptr_t pointer) const;
   void wrongFree(const Allocation& allocation, std::string_view rightCall) const;
+  // The code is empty for a mistake that the call itself does not return.
   void invalidCall(std::string_view code, std::string_view reason, std::string_view hint) const;
   void nullArgument(std::string_view code) const;
   void unknownPointer(std::string_view code, uintptr_t pointer) const;
   void outOfMemory() const;
+  // For memory that a GPU is to use, but that is pageable.
+  void pageable(uintptr_t pointer, std::string_view what) const;
+  // From now on, commands that have fences must have the right ones.
+  void checkFences() const;
   // One that the runtime accepts is a finding only with --pedantic.
   void zeroSize(bool isRefused) const;
 

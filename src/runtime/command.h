@@ -16,13 +16,15 @@
 #include "runtime/memory.h"
 
 namespace wavetank::check {
+struct Fences;
 struct Work;
-}
+}  // namespace wavetank::check
 
 namespace wavetank::runtime {
 
 class Kernel;
 class Queue;
+class SignalWait;
 
 // The moment at which a queue has finished its first `count` commands. Without a queue it has passed.
 struct WAVETANK_EXPORT Point {
@@ -50,6 +52,11 @@ struct LaunchCommand {
   uint16_t dimensions = 3;
   bool isOpenCl = false;  // the code object cannot tell, since HIP's name that language too
   uint64_t peers = 0;     // if checked: Device::peers at its submission
+
+  // If the program has laid out all the arguments, hidden ones too: where they lie. The kernel reads them
+  // there when it starts, and `arguments` is what they were at its submission.
+  uintptr_t argumentAddress = 0;
+  AllocationRef argumentMemory{};
 };
 
 // A box of bytes: `depth` slices of `height` rows.
@@ -140,6 +147,16 @@ struct Timing {
   std::chrono::steady_clock::time_point end;
 };
 
+// Its calls come on the thread that runs the command.
+class CommandObserver {
+ public:
+  virtual ~CommandObserver() = default;
+  // Once all that it waits for is over. False drops the command.
+  virtual bool starts(const Point& command) = 0;
+  // Just before its point is reached. On a card, only a command with a Timing is really over by then.
+  virtual void ended(const Point& command) = 0;
+};
+
 struct Command {
   const char* call = "";  // the API function that asked for it
   Action action;
@@ -150,6 +167,10 @@ struct Command {
   std::vector<std::shared_ptr<const void>> uses{};  // kept alive until it has run
   // Something may wait for it after later commands have joined its queue. Every marker counts as such.
   bool isLandmark = false;
+  std::shared_ptr<SignalWait> gate{};  // may be null; a marker waits for it once its turn has come
+  std::shared_ptr<CommandObserver> observer{};
+  const check::Fences* fences =
+      nullptr;  // only if the program chose them; it need outlive only the submission
 };
 
 }  // namespace wavetank::runtime

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/kernel/monitor.h"
+#include "check/order/order.h"
 #include "engine/engine.h"
 #include "runtime/align.h"
 #include "runtime/device.h"
@@ -15,6 +16,7 @@
 #include "runtime/printf_buffer.h"
 #include "runtime/progress.h"
 #include "runtime/runtime.h"
+#include "runtime/signal.h"
 #include "runtime/stats.h"
 
 namespace wavetank::runtime {
@@ -77,12 +79,13 @@ check::LaunchInfo describe(const engine::Launch& launch, const LaunchCommand& co
 }
 
 check::LaunchMonitor::Reach reachOf(const engine::Launch& launch, const LaunchCommand& command,
-                                    const Device& device) {
+                                    const Device& device, std::atomic<bool>& usesPageable) {
   const auto range = [](uintptr_t start, size_t bytes) { return check::Range{start, start + bytes}; };
   return {
       {range(launch.arguments, command.kernel->argumentBytes() + kArgumentSlack),
        range(launch.dispatchPacket, sizeof(DispatchPacket)), range(launch.queue, sizeof(QueueDescriptor))},
-      [](uintptr_t address, size_t bytes) {
+      [&usesPageable](uintptr_t address, size_t bytes) {
+        usesPageable.store(true, std::memory_order_relaxed);
         return Runtime::get().xnack() && isAccessible(address, bytes, Access::Read);
       },
       device.index(),
@@ -95,7 +98,8 @@ check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t
                           report::TraceRef launchedAt) {
   Kernel& kernel = *command.kernel;
   std::optional<PrintfBuffer> printed;
-  if (kernel.usesPrintfBuffer()) printed.emplace(kernel);
+  if (kernel.usesPrintfBuffer() && command.argumentAddress == 0) printed.emplace(kernel);
+  std::atomic<bool> hasUnseenEffects = printed.has_value();
   engine::Launch launch{
       .gridSize = command.gridSize,
       .groupSize = command.groupSize,
@@ -106,7 +110,12 @@ check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t
       .queue = addressOf(&kQueueDescriptor),
       .dispatchId = dispatchId,
       .imageBase = kernel.module().imageBase(device.index()),
-      .onInterrupt = [&device] { device.hostcalls().serve(); },
+      .onInterrupt =
+          [&hasUnseenEffects, hostcalls = servesHostcalls(command) ? &device : nullptr] {
+            hasUnseenEffects = true;
+            if (hostcalls) hostcalls->hostcalls().serve();
+            wakeSignalWaiters();
+          },
       .onPolling =
           [progress = Progress::here()] {
             if (progress != nullptr) progress->mayBeWaiting();
@@ -117,8 +126,8 @@ check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t
 
   std::optional<check::LaunchMonitor> monitor;
   if (Runtime::get().memory().isChecked())
-    launch.observer =
-        &monitor.emplace(describe(launch, command, launchedAt), reachOf(launch, command, device));
+    launch.observer = &monitor.emplace(describe(launch, command, launchedAt),
+                                       reachOf(launch, command, device, hasUnseenEffects));
 
   Stats* stats = Runtime::get().stats();
   const auto start = stats ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point{};
@@ -126,6 +135,7 @@ check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t
   // Before a fault stops the program, since some findings come out only now.
   check::Footprint footprint = monitor ? monitor->finish() : check::Footprint();
   if (printed) printed->print();
+  if (hasUnseenEffects) check::Order::noteUnseenEffects();
   if (outcome.fault) stopAtFault(*outcome.fault, command.kernel, launch, launchedAt);
   if (stats) stats->record(kernel.info().name, outcome, std::chrono::steady_clock::now() - start);
   return footprint;

@@ -1,11 +1,16 @@
 #include "runtime/gpu_choice.h"
 
+#include <link.h>
+
 #include <algorithm>
 #include <mutex>
 #include <vector>
 
 #include "isa/bundle.h"
+#include "isa/elf_file.h"
 #include "support/error.h"
+#include "support/mapped_file.h"
+#include "support/options.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -30,6 +35,36 @@ std::vector<isa::BundleEntry> entriesOf(const void* bundle) {
   }
 }
 
+// Where the wrappers of a loaded file lie. Only its section headers tell, and those are not loaded.
+std::span<const BundleWrapper> wrappersOf(const dl_phdr_info& object) {
+  try {
+    const MappedFile file(*object.dlpi_name != 0 ? object.dlpi_name : "/proc/self/exe");
+    const isa::ElfFile elf(file.bytes());
+    const Elf64_Shdr* section = elf.findSection(".hipFatBinSegment");
+    if (!section) return {};
+    const auto holdsIt = [&](const Elf64_Phdr& segment) {
+      return segment.p_type == PT_LOAD && section->sh_addr >= segment.p_vaddr &&
+             section->sh_addr + section->sh_size <= segment.p_vaddr + segment.p_memsz;
+    };
+    if (std::none_of(object.dlpi_phdr, object.dlpi_phdr + object.dlpi_phnum, holdsIt)) return {};
+    return {reinterpret_cast<const BundleWrapper*>(object.dlpi_addr + section->sh_addr),
+            section->sh_size / sizeof(BundleWrapper)};
+  } catch (const Error&) {
+    return {};  // such as the kernel's own library, which has no file
+  }
+}
+
+std::vector<const void*> bundlesOfLoadedFiles() {
+  std::vector<const void*> bundles;
+  const auto visit = [](dl_phdr_info* object, size_t /*size*/, void* found) {
+    for (const BundleWrapper& wrapper : wrappersOf(*object))
+      if (wrapper.isSound()) static_cast<std::vector<const void*>*>(found)->push_back(wrapper.bundle);
+    return 0;
+  };
+  dl_iterate_phdr(visit, &bundles);
+  return bundles;
+}
+
 }  // namespace
 
 void addLinkedBundle(const void* bundle) {
@@ -42,15 +77,17 @@ void removeLinkedBundle(const void* bundle) {
   std::erase(linkedBundles().starts, bundle);
 }
 
-const GpuModel& chooseGpu(std::string_view target, bool xnack) {
-  if (!target.empty()) return findGpu(target);
+const GpuModel& chooseGpu(const Options& options) {
+  if (!options.gpu.empty()) return findGpu(options.gpu);
+  // They have been registered with AMD's library instead.
+  if (options.layer == Layer::Hsa) std::ranges::for_each(bundlesOfLoadedFiles(), addLinkedBundle);
   const std::span<const GpuModel> gpus = gpuModels();
   std::vector<size_t> served(gpus.size());
   const std::lock_guard lock(linkedBundles().mutex);
   for (const void* bundle : linkedBundles().starts) {
     const std::vector<isa::BundleEntry> entries = entriesOf(bundle);
     for (size_t i = 0; i < gpus.size(); ++i) {
-      if (isa::selectEntry(entries, gpus[i].target, xnack) != nullptr) ++served[i];
+      if (isa::selectEntry(entries, gpus[i].target, options.xnack) != nullptr) ++served[i];
     }
   }
   return gpus[std::ranges::max_element(served) - served.begin()];

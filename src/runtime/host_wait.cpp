@@ -7,13 +7,16 @@
 #include "runtime/ordering.h"
 #include "runtime/runtime.h"
 #include "runtime/scheduler.h"
+#include "support/options.h"
 
 namespace wavetank::runtime {
 namespace {
 
 void learn(std::span<const check::WorkRef> works, HostWait wait, const char* call) {
+  if (wait == HostWait::Asked && isChecked() && Runtime::get().options().advise)
+    return order().hostAskedToWait(works, {call, report::hostTrace()});
   if (works.empty() || wait == HostWait::Unpromised) return;
-  if (wait == HostWait::Promised) return order().hostWaited(works);
+  if (wait != HostWait::SideEffect) return order().hostWaited(works);
   const check::Origin origin{call, isPedantic() ? report::hostTrace() : nullptr};
   order().hostWaited(works, &origin);
 }
@@ -44,10 +47,34 @@ void hostWaits(Device& device, HostWait wait, const char* call) {
 }
 
 bool hostPolls(std::span<const Point> points) {
-  if (Scheduler* scheduler = Scheduler::get()) scheduler->poll(points);
+  urge(points);
   if (!std::ranges::all_of(points, &Point::reached)) return false;
+  hostReliesOn(points);
   learn(worksOf(points), HostWait::Promised, "");
   return true;
+}
+
+void hostHasSeen(std::span<const Point> points) {
+  for (const Point& point : points)
+    if (!point.reached()) point.wait();
+  hostReliesOn(points);
+  learn(worksOf(points), HostWait::Promised, "");
+}
+
+void hostHasSeenStart(const Point& point) {
+  if (point.work) order().hostSawStart(point.work);
+}
+
+void hostReliesOn(std::span<const Point> points) {
+  if (isChecked()) order().hostReliesOn(worksOf(points));
+}
+
+void hostWillSubmit() {
+  if (Scheduler* scheduler = Scheduler::get()) scheduler->beforeSubmit();
+}
+
+void urge(std::span<const Point> points) {
+  if (Scheduler* scheduler = Scheduler::get()) scheduler->poll(points);
 }
 
 void hostFrees(const Allocation& allocation, const char* call) {

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/align.h"
 #include "runtime/device.h"
 #include "runtime/hostcall.h"
 #include "runtime/kernel.h"
+#include "runtime/runtime.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -34,6 +36,12 @@ uint64_t hiddenValue(const HiddenArgument& argument, const LaunchCommand& comman
 
 }  // namespace
 
+// To the checker, the program's own buffer would be full of races. A card cannot share it with the host.
+bool servesHostcalls(const LaunchCommand& command) {
+  return command.argumentAddress == 0 || Runtime::get().memory().isChecked() ||
+         !Runtime::get().sharesAddresses();
+}
+
 uint32_t localBytesOf(const LaunchCommand& command) {
   return command.kernel->info().descriptor.groupSegmentSize + command.dynamicLocalBytes;
 }
@@ -51,8 +59,17 @@ DispatchPacket makePacket(const LaunchCommand& command, uint32_t privateBytes, u
 }
 
 void layOutArguments(const LaunchCommand& command, const HiddenInputs& inputs, std::byte* buffer) {
-  std::ranges::copy(command.arguments, buffer);
+  const bool isLaidOut = command.argumentAddress != 0;
+  const bool isReadAgain = isLaidOut && Runtime::get().sharesAddresses();
+  if (isReadAgain) {
+    const uintptr_t source = Runtime::get().memory().unprotected(command.argumentAddress);
+    std::memcpy(buffer, pointerTo(source), command.arguments.size());
+  } else {
+    std::ranges::copy(command.arguments, buffer);
+  }
   for (const HiddenArgument& argument : command.kernel->hiddenArguments()) {
+    if (isLaidOut && (argument.kind != HiddenArgument::Kind::HostcallBuffer || !servesHostcalls(command)))
+      continue;
     const uint64_t value = hiddenValue(argument, command, inputs);
     std::memcpy(buffer + argument.place.offset, &value, std::min<size_t>(argument.place.size, sizeof value));
   }

@@ -35,6 +35,9 @@ struct alignas(64) QueueDescriptor {
   std::array<std::byte, 184> tail{};
 };
 
+// If not, the program has a buffer and a thread of its own for that.
+bool servesHostcalls(const LaunchCommand& command);
+
 uint32_t localBytesOf(const LaunchCommand& command);
 
 DispatchPacket makePacket(const LaunchCommand& command, uint32_t privateBytes, uintptr_t imageBase,

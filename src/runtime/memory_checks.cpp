@@ -67,7 +67,7 @@ void servePoolRequest(int request, uintptr_t base, size_t size) {
 void startMemoryChecks(const Memory& memory) {
   isStarted = true;
   watchMpi();
-  if (!report::wants(report::Kind::HostRace)) return;
+  if (!report::wants(report::Kind::HostRace) && !report::wants(report::Kind::NeedlessSync)) return;
   const Arena& arena = memory.hostArena();
   engine::addFaultFilter(check::handleHostFault);
   check::Order::get().listen(
@@ -93,7 +93,9 @@ HostWatchScope::~HostWatchScope() { check::HostWatch::expect(nullptr); }
 
 void finishMemoryChecks(const Memory& memory) {
   if (check::HostWatch* watch = check::HostWatch::get()) watch->finish();
-  if (memory.isChecked()) check::reportLeaks(check::Heap::get().liveBlocks());
+  if (!memory.isChecked()) return;
+  check::reportLeaks(check::Heap::get().liveBlocks());
+  order().reportAdvice();
 }
 
 extern "C" WAVETANK_EXPORT void wavetank_pool_request(int request, void* base, size_t size) noexcept {

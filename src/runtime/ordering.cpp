@@ -6,6 +6,7 @@
 #include "runtime/execute.h"
 #include "runtime/kernel.h"
 #include "runtime/runtime.h"
+#include "runtime/sharing.h"
 #include "runtime/transfer.h"
 #include "support/options.h"
 
@@ -125,8 +126,16 @@ check::WorkInfo infoOf(const Command& command) {
   check::WorkInfo info{.kind = std::visit(KindOf{}, command.action), .origin = {command.call, command.trace}};
   if (const auto* launch = std::get_if<LaunchCommand>(&command.action)) {
     info.kernel = launch->kernel->displayName();
-    info.overlapsKernels = launch->anyOrder;
+    info.isAnyOrder = launch->anyOrder;
   }
+  if (const auto* copy = std::get_if<CopyCommand>(&command.action))
+    info.hasUnseenEffects = !copy->from.allocation || !copy->to.allocation;
+  if (const auto* fill = std::get_if<FillCommand>(&command.action))
+    info.hasUnseenEffects = !fill->to.allocation;
+  // Another process may be told that it is over.
+  info.hasUnseenEffects |= Runtime::get().options().advise && isAnyMemoryShared();
+  if (command.gate) info.kind = WorkKind::Gate;
+  if (command.fences) info.fences = *command.fences;
   return info;
 }
 
@@ -141,6 +150,11 @@ check::Footprint footprintOf(const Command& command) {
     addWord(footprint, write->word, true);
   } else if (const auto* wait = std::get_if<WaitValueCommand>(&command.action)) {
     addWord(footprint, wait->word, false);
+  } else if (const auto* launch = std::get_if<LaunchCommand>(&command.action);
+             launch && launch->argumentMemory) {
+    const size_t bytes = std::min<size_t>(launch->kernel->explicitBytes(), launch->arguments.size());
+    if (bytes != 0)
+      addRegion(footprint, {launch->argumentAddress, bytes, bytes, launch->argumentMemory}, {bytes}, false);
   }
   return footprint;
 }
@@ -151,7 +165,11 @@ void executeChecked(const Command& command, const check::WorkRef& work, Executor
   if (reportFreed(work, known)) return order().finish(work, {});
 
   switch (work->kind) {
-    case WorkKind::Kernel: return order().finish(work, executor.execute(command, number));
+    case WorkKind::Kernel: {
+      check::Footprint touched = executor.execute(command, number);
+      std::ranges::copy(judged(known), std::back_inserter(touched));
+      return order().finish(work, touched);
+    }
     case WorkKind::Allocate:
       return order().finishAllocate(work, std::get<AllocateCommand>(command.action).allocation->block);
     case WorkKind::Release: {

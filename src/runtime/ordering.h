@@ -17,7 +17,8 @@ check::Order& order();
 // What is known of the command before it runs.
 check::WorkInfo infoOf(const Command& command);
 
-// The bytes that a copy, a fill, or a write or wait on a word will touch. Empty for other commands.
+// The bytes that a copy, a fill, or a write or wait on a word will touch; of a launch, only arguments that
+// lie in the program's memory.
 check::Footprint footprintOf(const Command& command);
 
 // As Executor::execute. A command whose memory has been freed is reported and dropped.

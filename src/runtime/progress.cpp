@@ -21,11 +21,12 @@ constexpr auto kStillness = 200ms;
 constexpr auto kStillnessWithThreads = 10s;
 
 std::atomic<uint32_t> blockedThreads = 0;
+std::atomic<uint32_t> actingThreads = 0;
 std::atomic<uint64_t> changes = 1;  // whenever a stuck command moves
 
 // A number that changes whenever a command is submitted or finishes. Nothing if one could still act.
 std::optional<uint64_t> standstill() {
-  if (blockedThreads == 0 || isAnyMemoryShared()) return std::nullopt;
+  if (blockedThreads == 0 || actingThreads != 0 || isAnyMemoryShared()) return std::nullopt;
   if (const Scheduler* scheduler = Scheduler::get(); scheduler && scheduler->hasReadyWork())
     return std::nullopt;
   uint64_t state = changes;
@@ -80,6 +81,10 @@ bool Progress::isHopeless() {
   isStuck_ = true;
   mayBeWaiting();
   const std::lock_guard lock(mutex_);
+  return stillness_.hasLasted();
+}
+
+bool Stillness::hasLasted() {
   const auto now = std::chrono::steady_clock::now();
   if (now < nextLook_) return false;
   nextLook_ = now + kBetweenLooks;
@@ -101,5 +106,12 @@ void Progress::moved() {
 BlockedHost::BlockedHost() { ++blockedThreads; }
 
 BlockedHost::~BlockedHost() { --blockedThreads; }
+
+ActingHost::ActingHost() { ++actingThreads; }
+
+ActingHost::~ActingHost() {
+  ++changes;
+  --actingThreads;
+}
 
 }  // namespace wavetank::runtime

@@ -6,9 +6,24 @@
 #include <cstdint>
 #include <mutex>
 
+#include "runtime/export.h"
+
 namespace wavetank::runtime {
 
 class Queue;
+
+// Not safe for many threads.
+class Stillness {
+ public:
+  // Call it again and again. It is true once no command can run, the host is blocked in a wait, and that has
+  // lasted for a moment (for some seconds, if the program has other threads that could still act).
+  bool hasLasted();
+
+ private:
+  uint64_t stateSeen_ = 0;
+  std::chrono::steady_clock::time_point stillSince_;
+  std::chrono::steady_clock::time_point nextLook_;
+};
 
 // Of the command that a queue is running. Safe to use from many threads.
 class Progress {
@@ -21,9 +36,7 @@ class Progress {
   // The command may be waiting for another, so a schedule must not hold the others back for it.
   void mayBeWaiting();
 
-  // Call it again and again while the command can do nothing until memory changes. It is true once no other
-  // command can run either, the host is blocked in a wait, and that has lasted for a moment (for some
-  // seconds, if the program has other threads that could still act).
+  // Call it again and again while the command can do nothing until memory changes. See Stillness.
   bool isHopeless();
   // The command has got further after all.
   void moved();
@@ -35,9 +48,7 @@ class Progress {
   std::atomic<bool> isStuck_ = false;
 
   std::mutex mutex_;
-  uint64_t stateSeen_ = 0;
-  std::chrono::steady_clock::time_point stillSince_;
-  std::chrono::steady_clock::time_point nextLook_;
+  Stillness stillness_;
 };
 
 // Marks a thread of the program as blocked until commands finish.
@@ -47,6 +58,15 @@ class BlockedHost {
   ~BlockedHost();
   BlockedHost(const BlockedHost&) = delete;
   BlockedHost& operator=(const BlockedHost&) = delete;
+};
+
+// Marks a thread of the runtime's as running the program's code, which may yet do anything.
+class WAVETANK_EXPORT ActingHost {
+ public:
+  ActingHost();
+  ~ActingHost();
+  ActingHost(const ActingHost&) = delete;
+  ActingHost& operator=(const ActingHost&) = delete;
 };
 
 }  // namespace wavetank::runtime

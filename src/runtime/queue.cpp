@@ -13,6 +13,7 @@
 #include "runtime/ordering.h"
 #include "runtime/runtime.h"
 #include "runtime/scheduler.h"
+#include "runtime/signal.h"
 #include "runtime/timeline.h"
 #include "support/error.h"
 
@@ -61,7 +62,7 @@ bool Queue::isInstant(const Command& command) const {
                                  : std::holds_alternative<MarkerCommand>(command.action) ||
                                        std::holds_alternative<AllocateCommand>(command.action) ||
                                        std::holds_alternative<ReleaseCommand>(command.action);
-  return isQuick && std::ranges::all_of(command.after, [](const Point& point) {
+  return isQuick && !command.gate && std::ranges::all_of(command.after, [](const Point& point) {
            return !point.queue || point.queue->hadTurn(point.count);
          });
 }
@@ -226,6 +227,17 @@ void Queue::runInTurn(const Entry& entry) {
   const Command& command = entry.command;
   block(entry.number - 1);
   for (const Point& point : command.after) blockOn(point);
+  if (!command.gate && !command.observer) return perform(command, entry);
+
+  // Stands in for a gate, with all that it has turned out to follow, and for a command that is dropped.
+  Command marker{command.call, MarkerCommand{}, command.after, command.trace, command.timing};
+  if (command.gate) std::ranges::move(command.gate->holdQueue(entry.work), std::back_inserter(marker.after));
+  const bool isDropped = command.observer && !command.observer->starts(pointOf(entry));
+  perform(isDropped || command.gate ? marker : command, entry);
+  if (command.observer && !isDropped) command.observer->ended(pointOf(entry));
+}
+
+void Queue::perform(const Command& command, const Entry& entry) {
   if (pipeline_ && command.timing) {
     // Its time must not include that of the work before it.
     pipeline_->wait(entry.number - 1);

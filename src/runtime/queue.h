@@ -88,6 +88,7 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   void drain();
   bool takeBacklog(std::deque<Entry>& batch);
   void runInTurn(const Entry& entry);
+  void perform(const Command& command, const Entry& entry);
   void finish(uint64_t number);
 
   Device& device_;

@@ -7,6 +7,7 @@
 
 #include "check/order/order.h"
 #include "engine/engine.h"
+#include "report/sink.h"
 #include "runtime/backend.h"
 #include "runtime/card/card_backend.h"
 #include "runtime/gpu_choice.h"
@@ -62,7 +63,7 @@ Runtime& Runtime::get() {
 Runtime::Runtime(const Options& options)
     : options_(std::make_unique<Options>(options)),
       backend_(options.engine == EngineChoice::Nvidia ? makeCardBackend(options) : makeCpuBackend()),
-      gpu_(presented(chooseGpu(options.gpu, options.xnack), backend_->traits())),
+      gpu_(presented(chooseGpu(options), backend_->traits())),
       // With a card, CUDA's variable picks that.
       visible_(findVisibleDevices(options.devices, options.engine != EngineChoice::Nvidia)),
       memory_(
@@ -76,6 +77,7 @@ Runtime::Runtime(const Options& options)
     devices_.push_back(std::make_unique<Device>(index, visible_.slots[index], gpu_, memory_));
   if (options.check) {
     check::Order::get().setPedantic(options.pedantic);
+    if (report::wants(report::Kind::NeedlessSync)) check::Order::get().startAdvising();
     startMemoryChecks(memory_);
   }
   if (options.stats) stats_ = std::make_unique<Stats>();
@@ -88,6 +90,14 @@ bool Runtime::xnack() const { return options_->xnack && gpu_.hasXnack; }
 bool Runtime::sharesAddresses() const { return backend_->traits().sharesAddresses; }
 
 uint32_t Runtime::threads() const { return options_->threads; }
+
+std::vector<Device*> Runtime::devicesOfDriver() {
+  std::vector<Device*> devices;
+  devices.reserve(devices_.size());
+  for (const uint32_t slot : visible_.byDriver)
+    devices.push_back(std::ranges::find(devices_, slot, &Device::slot)->get());
+  return devices;
+}
 
 void Runtime::synchronize() {
   for (const auto& device : devices_) device->synchronize();

@@ -39,6 +39,7 @@ class WAVETANK_EXPORT Runtime {
   uint32_t deviceCount() const { return static_cast<uint32_t>(devices_.size()); }
   uint32_t pickedDeviceCount() const { return visible_.picked; }  // as in VisibleDevices
   Device& device(uint32_t index) { return *devices_.at(index); }
+  std::vector<Device*> devicesOfDriver();  // all of them, in the order that HSA lists them
   void synchronize();
 
   Memory& memory() { return memory_; }

@@ -6,6 +6,7 @@
 
 #include "runtime/execute.h"
 #include "runtime/runtime.h"
+#include "runtime/signal.h"
 #include "runtime/workers.h"
 #include "support/options.h"
 
@@ -69,7 +70,7 @@ Point Scheduler::submit(Queue& queue, Command command) {
   Point point = queue.pointOf(entry);
   if (Task* previous = find(&queue, entry.number - 1)) before.push_back(previous);
   // Holding back a marker that follows nothing would show nothing.
-  if (before.empty() && std::holds_alternative<MarkerCommand>(entry.command.action)) {
+  if (before.empty() && std::holds_alternative<MarkerCommand>(entry.command.action) && !entry.command.gate) {
     lock.unlock();
     queue.runReserved(entry);
     return point;
@@ -87,6 +88,9 @@ Point Scheduler::submit(Queue& queue, Command command) {
     task.follows.push_back({earlier->queue, earlier->number});
     earlier->followers.push_back(&task);
   }
+  // It does not depend on these, since the host could open it too, but they are the way to plan for it.
+  if (const auto& gate = task.entry.command.gate)
+    std::ranges::move(gate->expected(), std::back_inserter(task.follows));
   if (before.empty()) ready_[task.rank] = &task;
   if (!std::exchange(isWatched_, true)) runOnWorker([this] { watch(); });
   advance();
@@ -158,11 +162,11 @@ void Scheduler::plan(std::vector<Task*> targets, bool areAwaited) {
   advance();
 }
 
-// A wait for a value is stalled exactly while it is unsatisfied, so it needs no patience.
-bool Scheduler::isBusy() const {
-  return std::ranges::any_of(
-      running_, [](const Task* task) { return task->wait ? isSatisfied(*task->wait) : !task->isStalled; });
+bool Scheduler::Task::isBusy() const {
+  return wait ? isSatisfied(*wait) : gate ? gate->isOver() : !isStalled;
 }
+
+bool Scheduler::isBusy() const { return std::ranges::any_of(running_, &Task::isBusy); }
 
 void Scheduler::advance() {
   while (!isBusy()) {
@@ -172,6 +176,7 @@ void Scheduler::advance() {
     Task& task = *ready_.extract(ready_.begin()).mapped();
     const Action& action = task.entry.command.action;
     if (const auto* wait = std::get_if<WaitValueCommand>(&action)) task.wait = *wait;
+    task.gate = task.entry.command.gate;
     task.isCallback = std::holds_alternative<HostCommand>(action);
     task.isPlanned = true;
     task.startedAt = timeNow();
@@ -191,7 +196,7 @@ void Scheduler::noteWaiting(const Queue& queue) {
   const std::lock_guard lock(mutex_);
   const auto found =
       std::ranges::find_if(running_, [&](const Task* task) { return task->queue.get() == &queue; });
-  if (found == running_.end() || (*found)->isStalled || (*found)->wait) return;
+  if (found == running_.end() || (*found)->isStalled || (*found)->isWait()) return;
   Task& task = **found;
   const Time now = timeNow();
   if (!task.waitingSince) task.waitingSince = now;
@@ -228,7 +233,7 @@ void Scheduler::watch() {
 
 void Scheduler::unblock(Time now) {
   const auto isOverdue = [&](const Task* task) {
-    return !task->isStalled && !task->wait &&
+    return !task->isStalled && !task->isWait() &&
            now - task->startedAt > (task->isCallback ? stallPatience_ : kLongestTurn);
   };
   if (const auto overdue = std::ranges::find_if(running_, isOverdue); overdue != running_.end())

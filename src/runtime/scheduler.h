@@ -65,10 +65,15 @@ class Scheduler {
 
     // Once it runs.
     std::optional<WaitValueCommand> wait;
+    std::shared_ptr<SignalWait> gate;
     bool isCallback = false;
     bool isStalled = false;
     Time startedAt;
     std::optional<Time> waitingSince;
+
+    // Such a task is stalled exactly while its wait is unsatisfied, so it needs no patience.
+    bool isWait() const { return wait || gate; }
+    bool isBusy() const;
   };
 
   Task* find(const Queue* queue, uint64_t number);

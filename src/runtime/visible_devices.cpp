@@ -58,7 +58,7 @@ VisibleDevices findVisibleDevices(uint32_t slots, bool readsCudaVariable) {
   std::iota(all.begin(), all.end(), 0);
   if (const char* list = std::getenv("ROCR_VISIBLE_DEVICES")) all = pick(list, all, slotForDriver, true);
 
-  VisibleDevices visible{all};
+  VisibleDevices visible{all, all};
   if (const char* list = std::getenv("HIP_VISIBLE_DEVICES"); list != nullptr && *list != 0) {
     visible.slots = pick(list, all, slotForHip, false);
   } else if (const char* other = std::getenv("CUDA_VISIBLE_DEVICES"); other != nullptr && readsCudaVariable) {

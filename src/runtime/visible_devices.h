@@ -9,8 +9,9 @@
 namespace wavetank::runtime {
 
 struct VisibleDevices {
-  std::vector<uint32_t> slots;  // on the node, of all that the first variable leaves
-  uint32_t picked = 0;          // how many of them HIP sees; those come first
+  std::vector<uint32_t> slots;     // on the node, of all that the first variable leaves
+  std::vector<uint32_t> byDriver;  // the same, in that variable's order
+  uint32_t picked = 0;             // how many of them HIP sees; those come first
 };
 
 // 16 hexadecimal digits.

@@ -8,11 +8,13 @@
 #include <chrono>
 #include <functional>
 
+#include "runtime/export.h"
+
 namespace wavetank::runtime {
 
 // Runs the job at once on a thread of its own: an idle one, or else a new one. Such a thread has a large
 // stack and the default floating-point environment, and leaves asynchronous signals to the program.
-void runOnWorker(std::function<void()> job);
+WAVETANK_EXPORT void runOnWorker(std::function<void()> job);
 
 // Leave to spin. It is refused unless another CPU is left for the thread that is awaited.
 class SpinPermit {

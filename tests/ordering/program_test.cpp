@@ -84,7 +84,7 @@ INSTANTIATE_TEST_SUITE_P(, EachSchedule, testing::Values("eager", "late", "rando
 
 TEST(LateSchedule, AMissingWaitGivesItsWrongAnswerEveryTime) {
   for (const std::string name :
-       {"no-event", "no-host-wait", "query-ignored", "fill-assumed-done", "fork-forgotten"})
+       {"no-event", "no-host-wait", "query-ignored", "fill-assumed-done", "fork-forgotten", "any-order"})
     EXPECT_THAT(shell("for run in 1 2 3; do wavetank run --engine interp --schedule late ./schedules " +
                       name + "; done"),
                 prints("0\n0\n0\n"))
@@ -104,11 +104,12 @@ TEST(RandomSchedule, TheSeedAloneChoosesTheOrder) {
 }
 
 TEST(RandomSchedule, SomeSeedExposesAMissingWait) {
-  const Outcome outcome = shell(
-      "for seed in $(seq 12); do wavetank run --engine interp --schedule random --seed $seed ./schedules "
-      "no-event; "
-      "done | sort -u");
-  EXPECT_THAT(outcome, prints("0\n42\n"));
+  for (const std::string name : {"no-event", "any-order"})
+    EXPECT_THAT(shell("for seed in $(seq 12); do wavetank run --engine interp --schedule random --seed $seed "
+                      "./schedules " +
+                      name + "; done | sort -u"),
+                prints("0\n42\n"))
+        << name;
 }
 
 TEST(History, StaysFlat) {

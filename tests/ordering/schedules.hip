@@ -1,4 +1,5 @@
 // Small programs for the tests of schedules. Each prints 42 if its work ran in the order that it meant.
+#include <hip/hip_ext.h>
 #include <hip/hip_runtime.h>
 #include <malloc.h>
 
@@ -70,6 +71,13 @@ void chain(hipStream_t earlier, hipStream_t later) {
 void noEvent() {
   set<<<1, 1, 0, one>>>(device, 42);
   pass<<<1, 1, 0, two>>>(device + 1, device);
+  showOnDevice(device + 1);
+}
+
+void anyOrder() {
+  set<<<1, 1, 0, one>>>(device, 42);
+  hipExtLaunchKernelGGL(pass, dim3(1), dim3(1), 0, one, nullptr, nullptr, hipExtAnyOrderLaunch, device + 1,
+                        static_cast<const int*>(device));
   showOnDevice(device + 1);
 }
 
@@ -207,6 +215,7 @@ void flatWithNewStreams() {
 int main(int count, char** arguments) {
   const std::map<std::string, void (*)()> scenarios{
       {"no-event", noEvent},
+      {"any-order", anyOrder},
       {"fork-forgotten", forkForgotten},
       {"no-host-wait", noHostWait},
       {"query-ignored", queryIgnored},

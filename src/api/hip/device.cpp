@@ -91,7 +91,7 @@ HIP_API hipError_t hipSetValidDevices(int* devices, int count) {
 HIP_API hipError_t hipDeviceSynchronize() {
   return call([] {
     expectUnsafeCallAllowed();
-    runtime::hostWaits(currentContext().device(), runtime::HostWait::Promised, thisThread.call);
+    runtime::hostWaits(currentContext().device(), runtime::HostWait::Asked, thisThread.call);
   });
 }
 

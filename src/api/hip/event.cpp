@@ -107,7 +107,7 @@ HIP_API hipError_t hipEventSynchronize(hipEvent_t handle) {
     const EventRef event = eventFor(handle);
     const runtime::SharedEvent* shared = event->shared().get();
     const uint64_t record = shared ? shared->latestRecord() : 0;
-    runtime::hostWaits(std::array{recordForHost(*event).point}, runtime::HostWait::Promised, thisThread.call);
+    runtime::hostWaits(std::array{recordForHost(*event).point}, runtime::HostWait::Asked, thisThread.call);
     if (shared) shared->wait(record);
   });
 }

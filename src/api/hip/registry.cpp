@@ -24,17 +24,7 @@
 namespace wavetank::hip {
 namespace {
 
-constexpr uint32_t kWrapperMagic = 0x48495046;  // "HIPF"
-
-// What the compiler puts in the section .hipFatBinSegment.
-struct Wrapper {
-  uint32_t magic;
-  uint32_t version;
-  const void* bundle;
-  const void* unused;
-
-  bool isSound() const { return magic == kWrapperMagic && version == 1; }
-};
+using Wrapper = runtime::BundleWrapper;
 
 struct FatBinary {
   const Wrapper* wrapper = nullptr;

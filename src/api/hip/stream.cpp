@@ -66,7 +66,8 @@ Stream::Stream(Context& context, Settings settings)
       queue_(context.device().createQueue()),
       name_(nameFor(settings_.kind) +
             (deviceCount() > 1 ? " of GPU " + std::to_string(context.index()) : "")),
-      branches_(queue_, name_) {
+      branches_(queue_, name_),
+      anyOrder_(*queue_, {name_, queueKindOf(settings_.kind), context.index()}) {
   queue_->describeAs({name_, queueKindOf(settings_.kind), context.index()});
 }
 
@@ -86,7 +87,7 @@ runtime::Point Stream::submit(runtime::Action action, runtime::Point after) {
 runtime::Point Stream::enqueue(runtime::Command command) {
   queue_->throttle();
   const auto lock = addImplicitOrder(command);
-  return queue_->submit(std::move(command));
+  return anyOrder_.submit(std::move(command));
 }
 
 void Stream::transfer(runtime::Action action, Wait wait) {
@@ -186,7 +187,7 @@ bool Stream::isIdle() {
 void Stream::synchronize() {
   expectNotCapturing(*this);
   const std::vector<runtime::Point> unpromised = unpromisedWork();
-  runtime::hostWaits(promisedWork(), runtime::HostWait::Promised, thisThread.call);
+  runtime::hostWaits(promisedWork(), runtime::HostWait::Asked, thisThread.call);
   runtime::hostWaits(unpromised, runtime::HostWait::Unpromised, thisThread.call);
 }
 

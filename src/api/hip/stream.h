@@ -11,6 +11,7 @@
 #include "api/hip/abi.h"
 #include "api/hip/branches.h"
 #include "api/hip/rules.h"
+#include "runtime/any_order.h"
 #include "runtime/command.h"
 #include "runtime/host_wait.h"
 #include "runtime/queue.h"
@@ -83,6 +84,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   const std::shared_ptr<runtime::Queue> queue_;
   const std::string name_;
   Branches branches_;
+  runtime::AnyOrder anyOrder_;
 
   std::atomic<bool> isRecorded_ = false;
   mutable std::mutex recorderMutex_;

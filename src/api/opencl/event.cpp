@@ -75,7 +75,7 @@ CL_API cl_int clWaitForEvents(cl_uint count, const cl_event* handles) {
       expectSameContext(event->context, context);
       jobs.push_back(event->job);
     }
-    if (!Job::await(jobs, runtime::HostWait::Promised))
+    if (!Job::await(jobs, runtime::HostWait::Asked))
       failSilently(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   });
 }

@@ -64,7 +64,6 @@ void Job::place() {
     for (const JobRef& earlier : *list)
       if (earlier->end_.queue) after.push_back(earlier->end_);
   runtime::Queue& lane = plan.lanes->choose(after);
-  std::erase_if(after, [&](const runtime::Point& point) { return point.queue.get() == &lane; });
   plan.steps.front().after = std::move(after);
 
   if (timing_) placedAt_ = Time::clock::now();

@@ -107,7 +107,7 @@ CL_API cl_int clFlush(cl_command_queue queue) {
 }
 
 CL_API cl_int clFinish(cl_command_queue queue) {
-  return call([&] { Job::await(CommandQueue::from(queue)->lastJobs(), runtime::HostWait::Promised); });
+  return call([&] { Job::await(CommandQueue::from(queue)->lastJobs(), runtime::HostWait::Asked); });
 }
 
 }  // namespace wavetank::opencl

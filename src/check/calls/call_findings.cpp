@@ -145,8 +145,8 @@ void reportWrongFree(std::string_view call, const Block& block, std::string_view
 
 void reportInvalidCall(std::string_view call, std::string_view code, std::string_view reason,
                        std::string_view hint) {
-  emit(Kind::InvalidCall, "call", call, nullptr, fmt::format("{} fails with {}: {}", call, code, reason),
-       hint);
+  emit(Kind::InvalidCall, "call", call, nullptr,
+       code.empty() ? std::string(reason) : fmt::format("{} fails with {}: {}", call, code, reason), hint);
 }
 
 void reportNullArgument(std::string_view call, std::string_view code) {

@@ -24,6 +24,10 @@ uint32_t faultsAllowed(uint64_t faultsSoFar) {
   return faultsSoFar < 16384 ? 2100 : faultsSoFar < 65536 ? 64 : 8;
 }
 
+std::span<PageWatcher* const> watchers() { return Order::get().pageWatchers(); }
+
+bool hasWatchers() { return std::ranges::any_of(watchers(), &PageWatcher::isWatching); }
+
 }  // namespace
 
 HostWatch& HostWatch::start(const Settings& settings) {
@@ -34,6 +38,7 @@ HostWatch& HostWatch::start(const Settings& settings) {
                  [] {
                    HostWatch& child = *get();
                    child.ledger_ = {};
+                   child.isForked_ = true;
                    child.protection_.set({}, {});
                    child.mutex_.unlock();
                  });
@@ -83,7 +88,8 @@ void HostWatch::submitted(const WorkRef& work) {
       kind == WorkKind::Message)
     return;
   Lock lock(mutex_);
-  if (protectable_.empty() && registered_.empty() && kind != WorkKind::Callback) return;
+  if (protectable_.empty() && registered_.empty() && kind != WorkKind::Callback && kind != WorkKind::Gate)
+    return;
   if (expected && (kind == WorkKind::Copy || kind == WorkKind::Fill)) {
     ledger_.submitKnown(work, *expected);
   } else {
@@ -106,17 +112,17 @@ void HostWatch::keepHandlers() const {
 
 void HostWatch::ran(const WorkRef& work, const Footprint& footprint) {
   Lock lock(mutex_);
-  if (ledger_.isIdle()) return;
+  if (ledger_.isIdle() && !isWatchedForOthers_) return;
   const bool mayHaveTouchedAll = ledger_.anyMayTouchAll();
   ledger_.ran(work, footprint, [&](const Work& earlier) { return Order::get().follows(*work, earlier); });
   const bool narrows = mayHaveTouchedAll && !ledger_.anyMayTouchAll();
   if (narrows) forgiveFaults();
-  conclude(lock, narrows);
+  conclude(lock, narrows || isWatchedForOthers_);
 }
 
 void HostWatch::hostPassed(const Track& track) {
   Lock lock(mutex_);
-  if (ledger_.isIdle()) return;
+  if (ledger_.isIdle() && !isWatchedForOthers_ && !hasWatchers()) return;
   ledger_.hostPassed(track);
   conclude(lock, true);
 }
@@ -145,6 +151,7 @@ void HostWatch::conclude(Lock& lock, bool needsProtect) {
   if (needsProtect || !verdicts.flagsRead.empty()) protect();
   lock.unlock();
   for (const HostRace& race : verdicts.races) reportHostRace(race);
+  for (PageWatcher* watcher : watchers()) watcher->report();
   for (const WorkRef& work : verdicts.flagsRead) Order::get().hostReadFlagOf(work);
 }
 
@@ -155,15 +162,32 @@ const Ranges& HostWatch::allPages() {
 }
 
 void HostWatch::protect() {
-  if (ledger_.isIdle()) return protection_.set({}, {});
-  if (ledger_.anyMayTouchAll()) return protection_.set(without(allPages(), givenUp_), {});
   Ranges written;
   Ranges read;
-  ledger_.pagesInUse(written, read);
+  for (PageWatcher* watcher : watchers())
+    if (watcher->isWatching() && !isForked_) watcher->addPages(written, read);
+  isWatchedForOthers_ = !written.empty() || !read.empty();
+  if (!isWatchedForOthers_ && ledger_.isIdle()) return protection_.set({}, {});
+  if (!isWatchedForOthers_ && ledger_.anyMayTouchAll())
+    return protection_.set(without(allPages(), givenUp_), {});
+
+  Ranges pendingWritten = ledger_.anyMayTouchAll() ? allPages() : Ranges();
+  Ranges pendingRead;
+  ledger_.pagesInUse(pendingWritten, pendingRead);
   // A footprint may outlive its allocation.
   const Ranges gone = without({settings_.territory}, allPages());
-  const auto live = [&](Ranges& pages) { return without(without(united(std::move(pages)), gone), givenUp_); };
-  protection_.set(live(written), live(read));
+  const auto closed = [&](Ranges& pages, Ranges& pending) {
+    std::ranges::copy(without(united(std::move(pending)), givenUp_), std::back_inserter(pages));
+    return without(united(std::move(pages)), gone);
+  };
+  protection_.set(closed(written, pendingWritten), closed(read, pendingRead));
+}
+
+void HostWatch::tellWatchers(Range range, bool writes, report::TraceRef trace) {
+  if (!isWatchedForOthers_) return;
+  bool isNews = false;
+  for (PageWatcher* watcher : watchers()) isNews |= watcher->hostTouched(range, writes, trace);
+  if (isNews) protect();
 }
 
 void HostWatch::forgiveFaults() {
@@ -182,6 +206,7 @@ void HostWatch::open(Range pages) {
   givenUp_.push_back(pages);
   givenUp_ = united(std::move(givenUp_));
   ledger_.add({.range = pages, .isUnseen = true});
+  for (PageWatcher* watcher : watchers()) watcher->giveUp(pages);
   protect();
 }
 
@@ -193,9 +218,10 @@ HostWatch::Fault HostWatch::classify(uintptr_t address, Range range, bool writes
     return std::exchange(generationSeen, protection_.generation()) == protection_.generation()
                ? Fault::Foreign
                : Fault::Retry;
+  tellWatchers(range, writes, nullptr);
   if (ledger_.absorbRepeat(range, writes)) return Fault::Repeat;
   if (!hasWornOut(page.start)) return Fault::New;
-  if (!hasRaced_)
+  if (!hasRaced_ && !ledger_.isIdle())
     report::noteReducedCoverage(
         "host-race: pages that the host used heavily while GPU work was pending were not watched throughout");
   open(page);
@@ -211,6 +237,7 @@ void HostWatch::note(HostAccess access, bool mayReport) {
   if (const WorkRef& callback = Order::callbackHere()) access.callback = callback->id;
   Lock lock(mutex_);
   ledger_.add(access);
+  tellWatchers(access.range, access.writes, access.trace);
   if (mayReport) conclude(lock, false);
 }
 

@@ -76,6 +76,7 @@ class HostWatch final : public OrderListener {
   const Ranges& allPages();
   Ranges registeredToSnapshot() const;
   void protect();
+  void tellWatchers(Range range, bool writes, report::TraceRef trace);
   void conclude(Lock& lock, bool needsProtect);
 
   static inline std::atomic<HostWatch*> instance_ = nullptr;
@@ -85,6 +86,8 @@ class HostWatch final : public OrderListener {
   std::mutex mutex_;
   Ledger ledger_;
   Protection protection_;
+  bool isWatchedForOthers_ = false;  // some pages are closed for a PageWatcher
+  bool isForked_ = false;
 
   std::map<uintptr_t, Range> protectable_;
   std::map<uintptr_t, Range> registered_;

@@ -10,6 +10,9 @@ namespace {
 constexpr size_t kMostCallbacks = 1024;
 constexpr size_t kFlagBytes = 8;
 
+// It touches nothing that a footprint would show, but may hold its queue for the host.
+bool isPause(const Work& work) { return work.kind == WorkKind::Callback || work.kind == WorkKind::Gate; }
+
 bool isRegistered(const Touch& touch) { return touch.block->kind == BlockKind::Registered; }
 
 bool isInHostMemory(const Touch& touch) {
@@ -112,11 +115,10 @@ Ledger::Command Ledger::open(const WorkRef& work, const Ranges& registered) {
 }
 
 void Ledger::submit(const WorkRef& work, const Ranges& registered) {
-  if (work->kind == WorkKind::Callback) {
-    ++pendingCallbacks_;
-    if (snapshotBytes_ != 0)
-      for (Commands* commands : {&unknown_, &known_})
-        for (auto& [id, command] : *commands) dropSnapshots(command);
+  if (isPause(*work)) ++pendingCallbacks_;
+  if (work->kind == WorkKind::Callback && snapshotBytes_ != 0) {
+    for (Commands* commands : {&unknown_, &known_})
+      for (auto& [id, command] : *commands) dropSnapshots(command);
   }
   unknown_.emplace(work->id, open(work, registered));
 }
@@ -129,12 +131,15 @@ void Ledger::submitKnown(const WorkRef& work, const Footprint& footprint) {
 void Ledger::ran(const WorkRef& work, const Footprint& footprint,
                  const std::function<bool(const Work&)>& follows) {
   if (auto entry = unknown_.extract(work->id)) {
-    if (work->kind == WorkKind::Callback) {
+    if (isPause(*work)) {
       --pendingCallbacks_;
+      if (work->kind == WorkKind::Gate && !work->isOpenedByHost) return;
       if (endedCallbacks_.size() == kMostCallbacks) endedCallbacks_.pop_front();
       if (!held_.empty()) endedCallbacks_.push_back({work, ++now_});
       return;
     }
+    // It may have signalled to the host while it ran, at a time that is not known.
+    if (work->hostHasPassed()) return dropSnapshots(entry.mapped());
     learn(std::move(entry.mapped()), footprint);
   }
   const auto found = known_.find(work->id);
@@ -268,10 +273,11 @@ void Ledger::judge(const HostAccess& access, Verdicts& verdicts) {
   for (const auto& [id, command] : known_) {
     if (!command.isPendingAt(access.time)) continue;
     if (command.listens) return;  // it, and so any later command, may be waiting for the host's word
-    // A callback holds up later work, and may be waiting for a thread that it has signalled.
+    // A callback holds up later work, and may be waiting for a thread that it has signalled. A gate
+    // waits for any thread.
     const auto holdsItUp = [&, submitter = command.submitter](const EndedCallback& callback) {
       return callback.work->id == access.callback ||
-             (callback.time > access.time && access.thread != submitter);
+             (callback.time > access.time && (access.thread != submitter || callback.work->isOpenedByHost));
     };
     if (std::ranges::any_of(command.callbacks, holdsItUp)) continue;
     if (access.isLoose && !conflictsThroughout(access, command.touches)) continue;

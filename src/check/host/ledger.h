@@ -116,7 +116,7 @@ class Ledger {
   uint64_t now_ = 0;
   Commands unknown_;
   Commands known_;
-  size_t pendingCallbacks_ = 0;  // among `unknown_`
+  size_t pendingCallbacks_ = 0;  // among `unknown_`; gates count as callbacks
   std::deque<EndedCallback> endedCallbacks_;
   std::deque<HostAccess> held_;
   size_t snapshotBytes_ = 0;

@@ -15,6 +15,9 @@ std::string hintFor(const HostRace& race) {
         "the host may {} these bytes only while they are mapped, and after the command has finished; use a "
         "blocking call, clWaitForEvents or clFinish",
         race.commandWrites ? "use" : "change");
+  if (race.work->stamp.track->queue.isHsa())
+    return "wait for its completion signal, or for that of a later packet with the barrier bit; a kernel's "
+           "arguments are in use until then too";
   if (race.access.callback != 0)
     return "a callback is ordered only within its own stream; make that stream wait for an event that "
            "follows "

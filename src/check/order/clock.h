@@ -26,13 +26,25 @@ constexpr uint32_t kNoDevice = UINT32_MAX;
 
 struct QueueInfo {
   // How its work is ordered with the default queue's. It only chooses hints.
-  enum class Kind : uint8_t { Default, Blocking, Independent, GraphBranch, OpenClInOrder, OpenClOutOfOrder };
+  enum class Kind : uint8_t {
+    Default,
+    Blocking,
+    Independent,
+    GraphBranch,
+    OpenClInOrder,
+    OpenClOutOfOrder,
+    Aql,
+    CopyEngine
+  };
   std::string name = "a queue";  // "the null stream", "stream 2 (non-blocking)"
   Kind kind = Kind::Independent;
   uint32_t device = 0;
 
   bool isOpenCl() const { return kind == Kind::OpenClInOrder || kind == Kind::OpenClOutOfOrder; }
+  bool isHsa() const { return kind == Kind::Aql || kind == Kind::CopyEngine; }
 };
+
+struct Work;
 
 // Commands that are all ordered, each with a tick, from 1. Usually a queue has one track.
 struct Track {
@@ -52,6 +64,7 @@ struct Track {
 
   // For Order alone.
   uint64_t lastTick = 0;
+  std::weak_ptr<Work> lastStarted;
   std::array<std::vector<Pass>, 2> passes;  // by Edges, ascending
   std::vector<SideEffect> sideEffects;      // the latest, ascending
 

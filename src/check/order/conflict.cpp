@@ -54,6 +54,21 @@ std::string openClRaceHint(const Side& earlier, const Side& later) {
                      fix, first.name);
 }
 
+std::string hsaRaceHint(const Side& earlier, const Side& later) {
+  const QueueInfo& second = queueOf(later);
+  if (second.kind == QueueKind::Aql && queueOf(earlier).name == second.name)
+    return fmt::format(
+        "the packets of a queue may overlap; set the barrier bit in the header of the packet of {}",
+        subjectOf(later));
+  const std::string wait = second.kind == QueueKind::Aql
+                               ? fmt::format("put a barrier-AND packet with it on {}", second.name)
+                               : "wait for it, or pass it as a dependency,";
+  return fmt::format(
+      "give {} a completion signal, and {} before {}; a later packet's signal covers it only by way of the "
+      "barrier bit, and a barrier-OR packet waits for just one signal",
+      subjectOf(earlier), wait, subjectOf(later));
+}
+
 std::string raceHint(const Side& earlier, const Side& later) {
   const QueueInfo& first = queueOf(earlier);
   const QueueInfo& second = queueOf(later);
@@ -64,7 +79,8 @@ std::string raceHint(const Side& earlier, const Side& later) {
     return fmt::format("MPI knows nothing of streams; synchronise {}, or wait for an event, before {}",
                        first.name, later.origin.call);
   if (first.isOpenCl()) return openClRaceHint(earlier, later);
-  if (earlier.work->overlapsKernels || later.work->overlapsKernels)
+  if (first.isHsa()) return hsaRaceHint(earlier, later);
+  if (earlier.work->isAnyOrder || later.work->isAnyOrder)
     return "a kernel that is launched in any order may overlap those just before it; drop that flag";
   if (first.kind == QueueKind::GraphBranch || second.kind == QueueKind::GraphBranch)
     return "only a graph's edges order its nodes; add a dependency, or in a capture record an event after "
@@ -95,6 +111,8 @@ std::string raceHint(const Side& earlier, const Side& later) {
 
 std::string freeHint(const Side& use, const Side& free) {
   if (isMessage(use)) return "MPI uses the buffer until the request completes; wait for that before the free";
+  if (queueOf(use).isHsa())
+    return "HSA's frees wait for nothing; wait for a completion signal that covers the use";
   if (free.work)
     return fmt::format("make {} wait for an event recorded after the use, or free the memory on {}",
                        queueOf(free).name, queueOf(use).name);

@@ -92,7 +92,6 @@ void gain(Work& work, const Work& earlier, bool bothEdges) {
   for (const Edges edges : {kPromised, kDeliberate}) {
     if (edges == kDeliberate && !bothEdges) continue;
     gainInto(work.past[edges], edges, earlier, true);
-    for (const Stamp& stamp : earlier.overlapped) work.past[edges].join(stamp);
   }
 }
 

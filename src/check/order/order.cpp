@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <utility>
 
+#include "check/order/advisor.h"
+#include "check/order/fences.h"
 #include "check/order/judge.h"
 #include "report/sink.h"
 
 namespace wavetank::check {
 namespace {
 
-// A longer run of kernels that may all overlap is cut, as if one had waited for those before it.
-constexpr size_t kMaxOverlapping = 64;
 constexpr size_t kSideEffectsKept = 64;
 // Clocks grow with the queues that the host has not waited for, dead ones too, so their number is bounded.
 constexpr size_t kMaxUnawaitedTracks = 512;
@@ -20,10 +21,11 @@ constexpr uint64_t kStartsBetweenCounts = 128;
 
 // A pointer, so that it needs no destructor.
 thread_local const WorkRef* runningCallback = nullptr;
+thread_local Work* runningWork = nullptr;
 
-bool overlapsPrevious(const WorkInfo& info, const Work* previous) {
-  return info.overlapsKernels && previous && previous->kind == WorkKind::Kernel &&
-         previous->overlapped.size() < kMaxOverlapping;
+// An allocation or a free conflicts with every use of the block.
+Footprint wholeOf(const BlockRef& block) {
+  return {{.block = block, .writes = true, .ranges = {{block->base, block->base + block->size}}}};
 }
 
 }  // namespace
@@ -34,6 +36,9 @@ class Order::State {
   std::vector<OrderListener*> listeners;
   HostClock host;
   Judge judge{host};
+  FenceCheck fences;
+  std::optional<Advisor> advisor;
+  std::vector<PageWatcher*> pageWatchers{&fences};
   std::map<uint64_t, WorkRef> unawaited;  // the last of each track, by its id
   uint64_t lastTrackId = 0;
   uint64_t lastWorkId = 0;
@@ -43,12 +48,9 @@ class Order::State {
 
   Edges strictest() const { return judge.isPedantic() ? kDeliberate : kPromised; }
 
-  void inherit(Work& work, const Work& previous) const {
-    work.past = previous.past;
-    if (work.stamp.track == previous.stamp.track) return;
-    if (work.overlapped.empty()) return gain(work, previous, judge.isPedantic());
-    if (!previous.overlapped.empty()) return;
-    for (Clock& clock : work.past) clock.join({previous.stamp.track, previous.stamp.tick - 1});
+  bool isAdvising() const { return advisor && advisor->isOn(); }
+  bool hasPassed(const Work& work) const {
+    return work.stamp.track->passedAt(host.time(), strictest()) >= work.stamp.tick;
   }
 
   void pass(const Stamp& stamp, Edges edges, const Origin* sideEffect) {
@@ -71,10 +73,19 @@ class Order::State {
       if (edges == kDeliberate && (sideEffect || !judge.isPedantic())) continue;
       const Clock past = work.past[edges];  // a listener may come back and change it
       for (const Stamp& stamp : past.stamps()) pass(stamp, edges, sideEffect);
-      for (const Stamp& stamp : work.overlapped) pass(stamp, edges, sideEffect);
       const uint64_t tick = work.stamp.tick - (itself ? 0 : 1);
       if (tick != 0) pass({work.stamp.track, tick}, edges, sideEffect);
     }
+  }
+
+  void hostWaited(std::span<const WorkRef> works, const Origin* sideEffect, const Origin* asked) {
+    const std::lock_guard lock(mutex);
+    // Advice must not leave a program with what --pedantic reports.
+    if (advisor && !(sideEffect && judge.isPedantic())) advisor->hostWaits(works, asked);
+    // The latest first: it often covers the rest.
+    for (auto work = works.rbegin(); work != works.rend(); ++work)
+      if (!hasPassed(**work)) hostGains(**work, true, sideEffect);
+    if (advisor) advisor->hostHasWaited();
   }
 
   // Acts as if the host had waited for the queues that have been idle longest, which invents no race.
@@ -95,8 +106,12 @@ class Order::State {
 
   // Findings are emitted outside the lock, since naming their lines is slow and may end the run.
   template <class Judging>
-  void finish(const WorkRef& work, const Footprint& footprint, const Judging& judging) {
+  void finish(const WorkRef& work, const Footprint& footprint, const Judging& judging,
+              const BlockRef& whole = nullptr) {
+    runningWork = nullptr;
     std::unique_lock lock(mutex);
+    if (advisor) advisor->ran(*work, whole ? wholeOf(whole) : footprint);
+    fences.ran(work, footprint);
     for (OrderListener* listener : listeners) listener->ran(work, footprint);
     work->finishedAt = ++time;
     judging();
@@ -104,6 +119,7 @@ class Order::State {
     const std::vector<Conflict> conflicts = judge.settle(work.get(), time);
     lock.unlock();
     for (const Conflict& conflict : conflicts) emit(conflict);
+    fences.report();
   }
 };
 
@@ -118,6 +134,15 @@ void Order::setPedantic(bool pedantic) {
   const std::lock_guard lock(state_.mutex);
   state_.judge.setPedantic(pedantic);
 }
+
+void Order::startAdvising() {
+  const std::lock_guard lock(state_.mutex);
+  state_.pageWatchers.push_back(&state_.advisor.emplace());
+}
+
+void Order::checkFences() { state_.fences.turnOn(); }
+
+std::span<PageWatcher* const> Order::pageWatchers() const { return state_.pageWatchers; }
 
 void Order::listen(OrderListener& listener) {
   const std::lock_guard lock(state_.mutex);
@@ -136,12 +161,6 @@ WorkRef Order::submit(WorkInfo info, const TrackRef& track, WorkRef previous, st
   auto work = std::make_shared<Work>();
   const std::lock_guard lock(state_.mutex);
   work->stamp.track = track;
-  if (overlapsPrevious(info, previous.get())) {
-    work->stamp.track = makeTrack(track->queue);
-    work->overlapped = previous->overlapped;
-    work->overlapped.push_back(previous->stamp);
-  }
-  if (previous && previous->stamp.track != track) state_.unawaited.erase(previous->stamp.track->id);
   static_cast<WorkInfo&>(*work) = std::move(info);
   work->id = ++state_.lastWorkId;
   work->stamp.tick = ++work->stamp.track->lastTick;
@@ -149,22 +168,42 @@ WorkRef Order::submit(WorkInfo info, const TrackRef& track, WorkRef previous, st
   work->previous = std::move(previous);
   work->after = std::move(after);
   state_.unawaited[work->stamp.track->id] = work;
+  if (state_.advisor) state_.advisor->submitted(work);
   for (OrderListener* listener : state_.listeners) listener->submitted(work);
   return work;
+}
+
+void Order::open(const WorkRef& gate, std::span<const WorkRef> openers, bool byHost) {
+  const std::lock_guard lock(state_.mutex);
+  gate->after.insert(gate->after.end(), openers.begin(), openers.end());
+  gate->isOpenedByHost = byHost;
 }
 
 void Order::start(const WorkRef& work) {
   const std::lock_guard lock(state_.mutex);
   if (++state_.starts % kStartsBetweenCounts == 0) state_.forgetIdleTracks();
-  if (const WorkRef previous = std::move(work->previous)) state_.inherit(*work, *previous);
-  for (Clock& clock : work->past) clock.joinHost(std::max(work->submittedAt, state_.forgottenAt));
-  for (const WorkRef& earlier : std::exchange(work->after, {}))
+  if (const WorkRef previous = std::move(work->previous)) {
+    work->past = previous->past;
+    if (state_.isAdvising()) Advisor::follows(*work, *previous);
+  }
+  const uint64_t hostTime = work->isOpenedByHost ? state_.host.time() : work->submittedAt;
+  for (Clock& clock : work->past) clock.joinHost(std::max(hostTime, state_.forgottenAt));
+  for (const WorkRef& earlier : std::exchange(work->after, {})) {
     gain(*work, *earlier, state_.judge.isPedantic());
+    if (state_.isAdvising()) Advisor::follows(*work, *earlier);
+  }
   work->startedAt = ++state_.time;
+  work->stamp.track->lastStarted = work;
+  runningWork = work.get();
   state_.judge.started(work);
+  state_.fences.started(*work);
   if (work->kind != WorkKind::Callback) return;
   runningCallback = new WorkRef(work);
   state_.hostGains(*work, false, nullptr);
+}
+
+void Order::noteUnseenEffects() {
+  if (runningWork) runningWork->hasUnseenEffects = true;
 }
 
 void Order::finish(const WorkRef& work, const Footprint& footprint) {
@@ -173,11 +212,11 @@ void Order::finish(const WorkRef& work, const Footprint& footprint) {
 }
 
 void Order::finishAllocate(const WorkRef& work, const BlockRef& block) {
-  state_.finish(work, {}, [&] { state_.judge.allocated(work, block); });
+  state_.finish(work, {}, [&] { state_.judge.allocated(work, block); }, block);
 }
 
 void Order::finishRelease(const WorkRef& work, const BlockRef& block) {
-  state_.finish(work, {}, [&] { state_.judge.freed(work, work->origin, block, state_.time); });
+  state_.finish(work, {}, [&] { state_.judge.freed(work, work->origin, block, state_.time); }, block);
 }
 
 void Order::finishWriteValue(const WorkRef& work, const Footprint& word, uint64_t value) {
@@ -201,19 +240,54 @@ std::vector<WorkRef> Order::unawaited(uint32_t device) {
   const std::lock_guard lock(state_.mutex);
   for (const auto& [id, work] : state_.unawaited)
     if (work->stamp.track->queue.device == device) works.push_back(work);
+  if (state_.advisor) std::ranges::copy(state_.advisor->unawaited(device), std::back_inserter(works));
   return works;
+}
+
+std::vector<WorkRef> Order::lastStarted() {
+  std::vector<WorkRef> works;
+  const std::lock_guard lock(state_.mutex);
+  for (const auto& [id, last] : state_.unawaited)
+    if (WorkRef work = last->stamp.track->lastStarted.lock()) works.push_back(std::move(work));
+  return works;
+}
+
+WorkRef Order::headBefore(WorkRef work) {
+  const std::lock_guard lock(state_.mutex);
+  const auto isUnfinished = [](const WorkRef& other) { return other && other->finishedAt == 0; };
+  while (true) {
+    const auto other = std::ranges::find_if(work->after, isUnfinished);
+    if (other == work->after.end() && !isUnfinished(work->previous)) return work;
+    work = WorkRef(other != work->after.end() ? *other : work->previous);
+  }
 }
 
 bool Order::isAwaited(const Work& work) {
   const std::lock_guard lock(state_.mutex);
-  return work.stamp.track->passedAt(state_.host.time(), state_.strictest()) >= work.stamp.tick;
+  return state_.hasPassed(work) && (!state_.advisor || state_.advisor->isAwaited(work));
 }
 
 void Order::hostWaited(std::span<const WorkRef> works, const Origin* sideEffect) {
+  state_.hostWaited(works, sideEffect, nullptr);
+}
+
+void Order::hostAskedToWait(std::span<const WorkRef> works, const Origin& origin) {
+  state_.hostWaited(works, nullptr, &origin);
+}
+
+void Order::hostReliesOn(std::span<const WorkRef> works) {
+  if (!state_.advisor) return;
   const std::lock_guard lock(state_.mutex);
-  // The latest first: it often covers the rest.
-  for (auto work = works.rbegin(); work != works.rend(); ++work)
-    if (!isAwaited(**work)) state_.hostGains(**work, true, sideEffect);
+  state_.advisor->hostReliesOn(works);
+}
+
+void Order::reportAdvice() {
+  if (state_.isAdvising()) {
+    reportNeedless(state_.advisor->waits());
+  } else if (state_.advisor) {
+    report::noteReducedCoverage(
+        "needless-sync: no advice is given for a program that uses over 1024 streams");
+  }
 }
 
 void Order::hostReadFlagOf(const WorkRef& work) {
@@ -222,8 +296,16 @@ void Order::hostReadFlagOf(const WorkRef& work) {
   state_.hostGains(*work, true, nullptr);
 }
 
+void Order::hostSawStart(const WorkRef& work) {
+  const std::lock_guard lock(state_.mutex);
+  if (work->startedAt != 0) return state_.hostGains(*work, false, nullptr);
+  for (const WorkRef& earlier : work->after) state_.hostGains(*earlier, true, nullptr);
+  if (work->previous) state_.hostGains(*work->previous, true, nullptr);
+}
+
 void Order::hostFrees(const BlockRef& block, const Origin& origin) {
   std::unique_lock lock(state_.mutex);
+  if (state_.advisor) state_.advisor->hostFrees(*block);
   state_.judge.freed(nullptr, origin, block, ++state_.time);
   const std::vector<Conflict> conflicts = state_.judge.settle(nullptr, state_.time);
   lock.unlock();

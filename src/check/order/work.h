@@ -3,6 +3,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,16 +22,28 @@ enum class WorkKind : uint8_t {
   WriteValue,
   WaitValue,
   Message,  // a transfer by MPI, which is the host's own access
+  Gate,     // holds its queue until signals have certain values
 };
+
+// Of an AQL packet.
+enum class Scope : uint8_t { None, Agent, System };
+struct Fences {
+  Scope acquire = Scope::System;
+  Scope release = Scope::System;
+};
+
+// For each place at which the host has waited, all that it has waited for there.
+using WaitClocks = std::vector<Clock>;
 
 struct WorkInfo {
   WorkKind kind = WorkKind::Marker;
   Origin origin;
-  std::string kernel{};          // demangled
-  bool overlapsKernels = false;  // it is not ordered after the kernels just before it
+  std::string kernel{};            // demangled
+  bool isAnyOrder = false;         // a launch that need not wait for the kernels just before it
+  std::optional<Fences> fences{};  // only where the program chooses them
+  bool hasUnseenEffects = false;   // it prints, or touches memory that no footprint shows
 };
 
-struct Work;
 using WorkRef = std::shared_ptr<Work>;
 
 struct Work : WorkInfo {
@@ -53,7 +66,11 @@ struct Work : WorkInfo {
   WorkRef previous;  // in its queue; these two are dropped when it starts
   std::vector<WorkRef> after;
   std::array<Clock, 2> past{Clock(kPromised), Clock(kDeliberate)};  // from its start; without its own stamp
-  std::vector<Stamp> overlapped;  // kernels that it does not follow, but whatever follows it does
+  bool isOpenedByHost = false;  // a gate whose signal the host changed after its submission
+
+  // For Advisor alone.
+  Clock unwaited;                                 // its past, without the waits that may go
+  std::shared_ptr<const WaitClocks> waitsBefore;  // its submission
 };
 
 }  // namespace wavetank::check
