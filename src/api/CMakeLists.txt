@@ -31,4 +31,5 @@ endfunction()
 
 add_subdirectory(hip)
 add_subdirectory(hiprtc)
+add_subdirectory(hsa)
 add_subdirectory(opencl)

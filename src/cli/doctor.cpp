@@ -104,6 +104,8 @@ int doctor() {
     hasHip &= hip.found;
   }
   print("OpenCL 1.2", openCl);
+  const Finding hsa = findLibrary(folder / kHsaLibraryFile);
+  print("HSA", hsa);
   print("redirector", redirector);
   print("interp engine",
         {core.found, fmt::format("{} thread{}", options.threads, options.threads == 1 ? "" : "s")});
@@ -114,7 +116,7 @@ int doctor() {
   print("hipcc", findTool("hipcc", "build programs"));
   print("clang", findClang(options));
   print("C-Vise", findTool("cvise", "shrink compiler crashes"));
-  return redirector.found && core.found && hasHip && openCl.found ? 0 : 1;
+  return redirector.found && core.found && hasHip && openCl.found && hsa.found ? 0 : 1;
 }
 
 }  // namespace wavetank::cli

@@ -81,6 +81,8 @@ std::string findFlaw(const std::filesystem::path& program) {
 
 void checkReporting(const Options& options) {
   report::wantedKinds(options);
+  if (options.check && options.advise && options.layer == Layer::Hsa)
+    throw Error("--advise cannot be used with --layer hsa, where the waits are those of AMD's library");
   std::error_code ignored;
   for (const std::filesystem::path& root : options.sourceRoots) {
     if (!is_directory(root, ignored))

@@ -1,4 +1,4 @@
-// Sends every search for AMD's HIP library, or for OpenCL, to wavetank's. It is an auditor (see
+// Sends every search for AMD's HIP or HSA library, or for OpenCL, to wavetank's. It is an auditor (see
 // rtld-audit(7)), because nothing else comes before DT_RPATH and before a dlopen by path.
 #include <link.h>
 #include <sys/syscall.h>
@@ -20,11 +20,14 @@ unsigned hipAbiInUse = 0;
 constinit std::array<Text, kLastHipAbi - kFirstHipAbi + 1> hipLibraries;
 constinit std::array<Text, kLastHipAbi - kFirstHipAbi + 1> hiprtcLibraries;
 constinit Text openClLibrary;
+constinit Text hsaLibrary;
+bool keepsHip = false;
 
 // glibc passes main's arguments to constructors too.
 [[gnu::constructor]] void initialize(int /*count*/, char** arguments, char** environment) {
   processArguments = arguments;
   processEnvironment = environment;
+  keepsHip = findVariable(environment, "WAVETANK_LAYER") == "hsa";
   for (std::string_view auditors = findVariable(environment, "LD_AUDIT"); !auditors.empty();) {
     std::string_view path = takeField(auditors, ':');
     if (fileName(path) != kRedirectorFile) continue;
@@ -34,6 +37,7 @@ constinit Text openClLibrary;
       hiprtcLibraries[abi - kFirstHipAbi] << path << kHiprtcLibraryStem << abi;
     }
     openClLibrary << path << kOpenClLibraryFile;
+    hsaLibrary << path << kHsaLibraryFile;
     return;
   }
 }
@@ -49,11 +53,7 @@ unsigned requestedHipAbi(const char* path, const link_map& requester) {
 
 // A loader, AMD's driver, or wavetank's own by its bare name.
 bool isOpenCl(std::string_view path) {
-  std::string_view name = fileName(path);
-  std::string_view stem = takeField(name, '.');
-  const std::string_view library = takeField(stem, '-');
-  return path == kOpenClLibraryFile ||
-         ((library == "libOpenCL" || library == "libamdocl64") && takeField(name, '.') == "so");
+  return path == kOpenClLibraryFile || isLibrary(path, "libOpenCL") || isLibrary(path, "libamdocl64");
 }
 
 void refuse(std::string_view path, unsigned abi) {
@@ -88,6 +88,8 @@ unsigned la_version(unsigned version) { return version < LAV_CURRENT ? version :
 
 char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
   if (flag == LA_SER_ORIG && isOpenCl(name)) return openClLibrary.data();
+  if (flag == LA_SER_ORIG && isLibrary(name, "libhsa-runtime64")) return hsaLibrary.data();
+  if (keepsHip) return const_cast<char*>(name);
   // A cookie that nothing has changed is the object's link map.
   if (flag == LA_SER_ORIG && (isHip(name) || isHiprtc(name)))
     return hipLibraryFor(name, *reinterpret_cast<link_map*>(*cookie));

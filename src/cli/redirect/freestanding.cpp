@@ -60,6 +60,15 @@ std::string_view fileName(std::string_view path) {
   return path;
 }
 
+bool isLibrary(std::string_view path, std::string_view library) {
+  std::string_view name = fileName(path);
+  std::string_view stem = takeField(name, '.');
+  if (!stem.starts_with(library) || takeField(name, '.') != "so") return false;
+  stem.remove_prefix(library.size());
+  // Python wheels rename what they bundle to <library>-<hash>.so.
+  return stem.empty() || stem.front() == '-';
+}
+
 std::string_view findVariable(char** environment, std::string_view name) {
   for (; *environment != nullptr; ++environment) {
     std::string_view entry = *environment;

@@ -26,6 +26,9 @@ uint64_t takeNumber(std::string_view& text);
 // What follows the last slash.
 std::string_view fileName(std::string_view path);
 
+// Whether the path names that library, such as "libOpenCL", with or without a version.
+bool isLibrary(std::string_view path, std::string_view library);
+
 // The variable's value, or an empty string.
 std::string_view findVariable(char** environment, std::string_view name);
 

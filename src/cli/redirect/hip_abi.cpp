@@ -95,17 +95,10 @@ unsigned abiBySearchPathOf(const link_map& object, Elf64_Sxword tag, std::string
 
 }  // namespace
 
-bool isHip(std::string_view path) {
-  std::string_view name = fileName(path);
-  std::string_view stem = takeField(name, '.');
-  // Python wheels rename what they bundle to libamdhip64-<hash>.so.
-  return takeField(stem, '-') == "libamdhip64" && takeField(name, '.') == "so";
-}
+bool isHip(std::string_view path) { return isLibrary(path, "libamdhip64"); }
 
 bool isHiprtc(std::string_view path) {
-  std::string_view name = fileName(path);
-  std::string_view stem = takeField(name, '.');
-  return takeField(stem, '-') == "libhiprtc" && !stem.starts_with("builtins") && takeField(name, '.') == "so";
+  return isLibrary(path, "libhiprtc") && !isLibrary(path, "libhiprtc-builtins");
 }
 
 unsigned abiInName(std::string_view path) {

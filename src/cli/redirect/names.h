@@ -10,6 +10,7 @@ constexpr std::string_view kHipLibraryStem = "libamdhip64.so.";  // the ABI foll
 constexpr std::string_view kHiprtcLibraryStem = "libhiprtc.so.";
 constexpr unsigned kFirstHipAbi = 5;
 constexpr unsigned kLastHipAbi = 7;
+constexpr std::string_view kHsaLibraryFile = "libhsa-runtime64.so.1";
 constexpr std::string_view kOpenClLibraryFile = "libwavetank-opencl.so";
 constexpr std::string_view kOpenClVendorsFolder = "opencl-vendors";
 constexpr std::string_view kCoreLibraryFile = "libwavetank.so";
