@@ -3,10 +3,11 @@ add_library(fuzz_targets OBJECT targets.cpp ../../src/runtime/printf_format.cpp 
 target_include_directories(fuzz_targets PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(fuzz_targets PUBLIC wavetank_clc wavetank_lift wavetank_report)
 
+# It links only with clang, but every build lists it, for clang-tidy.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.cpp)
+target_link_libraries(fuzzer PRIVATE fuzz_targets)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer LINKER:--wrap=_Exit)
 if(WAVETANK_FUZZ)
-  add_executable(fuzzer fuzzer.cpp)
-  target_link_libraries(fuzzer PRIVATE fuzz_targets)
-  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer LINKER:--wrap=_Exit)
   return()
 endif()
 

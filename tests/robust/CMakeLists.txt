@@ -13,6 +13,7 @@ robust_program(mishaps mishaps)
 robust_program(stress stress)
 robust_program(stress-address stress -fsanitize=address)
 robust_program(stress-thread stress -fsanitize=thread)
+set_target_properties(stress-address stress-thread PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # clang links its sanitizers into the program, where GCC's are libraries. The code is what GCC compiled.
 find_program(NEWER_CLANG clang++-19 REQUIRED)
