@@ -23,7 +23,7 @@ struct Format {
 template <typename Number>
 Number firstOf(std::string_view bytes) {
   Number number = 0;
-  std::memcpy(&number, bytes.data(), sizeof number);
+  bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
   return number;
 }
 
