@@ -131,8 +131,9 @@ CL_API cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size
                              cl_int* status) {
   return create(status, [&] {
     Buffer::Settings settings{Context::from(context), flags, size};
-    // AMD's own flag asks for device memory that maps quickly.
-    expectFlags(flags, kKernelAccess | kHostAccess | kPlacement | CL_MEM_USE_PERSISTENT_MEM_AMD);
+    // AMD's own flag asks for device memory that maps quickly. Not every release of the headers has it.
+    constexpr cl_mem_flags kUsePersistentMemory = 1 << 6;
+    expectFlags(flags, kKernelAccess | kHostAccess | kPlacement | kUsePersistentMemory);
     if (size == 0) checks().zeroSize(true);
     if (size == 0 || size > maxBufferBytes()) failSilently(CL_INVALID_BUFFER_SIZE);
     expect((host != nullptr) == ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0),

@@ -152,7 +152,7 @@ std::optional<std::string> textOf(cl_device_info name, const runtime::GpuModel& 
 
 // cl_device_topology_amd, which not every release of the headers has.
 struct Topology {
-  cl_uint type = CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD;
+  cl_uint type = 1;  // CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD
   std::array<cl_char, 17> unused{};
   cl_char bus = 1;
   cl_char device = 0;

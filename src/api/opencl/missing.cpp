@@ -29,10 +29,10 @@ Result refuse(Arguments... arguments) {
 }  // namespace
 
 #define CALL(name, node)
-#define MISSING(name, node, feature)                                     \
-  constexpr Lack name##Lack{#name, feature};                             \
-  extern "C" cl_api_##name name##Choose() { return refuse<name##Lack>; } \
-  CL_API [[gnu::ifunc(#name "Choose")]] std::remove_pointer_t<cl_api_##name> name;
+#define MISSING(name, node, feature)                                                       \
+  constexpr Lack name##Lack{#name, feature};                                               \
+  extern "C" decltype(cl_icd_dispatch::name) name##Choose() { return refuse<name##Lack>; } \
+  CL_API [[gnu::ifunc(#name "Choose")]] std::remove_pointer_t<decltype(cl_icd_dispatch::name)> name;
 #include "api/opencl/exports.def"
 
 }  // namespace wavetank::opencl
