@@ -81,7 +81,7 @@ void addSampling(OpcodeTable& table) {
 }  // namespace
 
 void addGraphicsOpcodes(OpcodeTable& table) {
-  table.add(Encoding::Mubuf, kFormattedTransfers);
+  table.add(Encoding::Mubuf, std::span(kFormattedTransfers).subspan(4));  // the plain loads can run
   table.add(Encoding::Mtbuf, kFormattedTransfers, "t");
   table.add(Encoding::Mimg, kMimg, "", ~kCdna3);
   addSampling(table);

@@ -221,7 +221,7 @@ constexpr Row kDs[] = {
     {154, "ds_gws_sema_v", {}, kNameOnly},
     {155, "ds_gws_sema_br", {}, kNameOnly},
     {156, "ds_gws_sema_p", {}, kNameOnly},
-    {157, "ds_gws_barrier", {}, kNameOnly},
+    {157, "ds_gws_barrier", {}},
     {182, "ds_read_addtid_b32", {B32}, kNoAddress, kGfx9},
     {183, "ds_pk_add_rtn_f16", {B32, B32}, 0, kCdna3},
     {184, "ds_pk_add_rtn_bf16", {B32, B32}, 0, kCdna3},
@@ -234,6 +234,10 @@ constexpr Row kDs[] = {
 };
 
 constexpr Row kMubuf[] = {
+    {0, "buffer_load_format_x", {B32}},
+    {1, "buffer_load_format_xy", {B64}},
+    {2, "buffer_load_format_xyz", {B96}},
+    {3, "buffer_load_format_xyzw", {B128}},
     {38, "buffer_load_format_d16_hi_x", {}, kNameOnly, kGfx9},
     {39, "buffer_store_format_d16_hi_x", {}, kNameOnly, kGfx9},
     {40, "buffer_wbl2", {}, kNoAddress, kCdna2},

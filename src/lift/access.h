@@ -72,6 +72,9 @@ struct BufferDescriptor {
   std::array<Expr, 4> words;
 };
 
+// Where a MUBUF instruction finds these bytes of its element, in the lanes for which that is in the buffer.
+Place placeInBuffer(Wave& wave, const isa::Instruction& in, uint32_t firstByte, uint32_t bytes);
+
 // Whether `bytes` from `offset` end within `size`.
 Expr fits(Expr offset, uint32_t bytes, Expr size);
 

@@ -10,9 +10,9 @@ namespace {
 
 struct Meanings {
   Meanings() {
-    for (const auto addFamily :
-         {addControl, addScalar, addInteger, addSmallInteger, addFloating, addDivision, addConversions,
-          addComparisons, addCrossLane, addMatrix, addScalarMemory, addVectorMemory, addLocalMemory}) {
+    for (const auto addFamily : {addControl, addScalar, addInteger, addSmallInteger, addFloating, addDivision,
+                                 addConversions, addComparisons, addCrossLane, addMatrix, addScalarMemory,
+                                 addVectorMemory, addLocalMemory, addFormatLoads, addGridBarrier}) {
       addFamily(table);
     }
     for (const isa::Opcode& opcode : isa::allOpcodes()) byIndex.push_back(table.find(opcode.commonName));
@@ -50,7 +50,7 @@ const Semantics* semanticsOf(const isa::Opcode& opcode) {
 }
 
 bool canRun(const isa::Instruction& in) {
-  if (in.opcode == nullptr || in.gds) return false;
+  if (in.opcode == nullptr || in.gds != (in.opcode->name == "ds_gws_barrier")) return false;
   const Semantics* semantics = semanticsOf(*in.opcode);
   if (semantics == nullptr || (semantics->accepts != nullptr && !semantics->accepts(in))) return false;
   return std::ranges::none_of(in.src, belongsToTrapHandler) && !belongsToTrapHandler(in.dst) &&

@@ -49,6 +49,8 @@ void addMatrix(SemanticsTable& table);
 void addScalarMemory(SemanticsTable& table);
 void addVectorMemory(SemanticsTable& table);
 void addLocalMemory(SemanticsTable& table);
+void addFormatLoads(SemanticsTable& table);
+void addGridBarrier(SemanticsTable& table);
 
 // Null if it has none.
 const Semantics* semanticsOf(const isa::Opcode& opcode);

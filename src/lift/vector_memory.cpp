@@ -103,6 +103,8 @@ class BufferAccess {
     return mayBeScratch() ? select(isScratch_, lift::atomic(wave_, scratchPlace(), op, data), old) : old;
   }
 
+  Place place(uint32_t firstByte, uint32_t bytes) { return realPlace(firstByte, bytes).place; }
+
  private:
   struct CheckedPlace {
     Place place;
@@ -173,6 +175,10 @@ void update(Wave& wave, const Instruction& in, ir::AtomicOp op) {
 }
 
 }  // namespace
+
+Place placeInBuffer(Wave& wave, const Instruction& in, uint32_t firstByte, uint32_t bytes) {
+  return BufferAccess(wave, in).place(firstByte, bytes);
+}
 
 void addVectorMemory(SemanticsTable& table) {
   for (const std::string prefix : {"flat_", "global_", "scratch_", "buffer_"}) {

@@ -57,6 +57,8 @@ struct LaunchCommand {
   // there when it starts, and `arguments` is what they were at its submission.
   uintptr_t argumentAddress = 0;
   AllocationRef argumentMemory{};
+
+  AllocationRef gridSync{};  // of a cooperative launch: a GridSync that no other launch uses
 };
 
 // A box of bytes: `depth` slices of `height` rows.

@@ -8,6 +8,7 @@
 #include "runtime/align.h"
 #include "runtime/device.h"
 #include "runtime/fault.h"
+#include "runtime/grid_sync.h"
 #include "runtime/host_memory.h"
 #include "runtime/hostcall.h"
 #include "runtime/kernel.h"
@@ -25,8 +26,6 @@ namespace {
 // Added to what the compiler counted when recursion or a function pointer hides a kernel's depth.
 constexpr uint32_t kDynamicStackBytes = 32 * 1024;
 
-constexpr QueueDescriptor kQueueDescriptor;
-
 // For the compiler's widened loads past the last argument.
 constexpr size_t kArgumentSlack = 64;
 
@@ -40,9 +39,10 @@ std::byte* argumentBuffer(size_t bytes) {
   return reinterpret_cast<std::byte*>(lines.data());
 }
 
-uintptr_t placeArguments(const LaunchCommand& command, Device& device, uintptr_t printfBuffer) {
+uintptr_t placeArguments(const LaunchCommand& command, Device& device, uintptr_t queue,
+                         uintptr_t printfBuffer) {
   std::byte* buffer = argumentBuffer(command.kernel->argumentBytes());
-  layOutArguments(command, {device, addressOf(&kQueueDescriptor), printfBuffer}, buffer);
+  layOutArguments(command, {device, queue, printfBuffer}, buffer);
   return addressOf(buffer);
 }
 
@@ -100,14 +100,16 @@ check::Footprint dispatch(const LaunchCommand& command, Device& device, uint64_t
   std::optional<PrintfBuffer> printed;
   if (kernel.usesPrintfBuffer() && command.argumentAddress == 0) printed.emplace(kernel);
   std::atomic<bool> hasUnseenEffects = printed.has_value();
+  const QueueDescriptor queue{
+      .gridBarrier = command.gridSync ? command.gridSync->base + offsetof(GridSync, hardwareBarrier) : 0};
   engine::Launch launch{
       .gridSize = command.gridSize,
       .groupSize = command.groupSize,
       .localBytes = localBytesOf(command),
       .privateBytes = privateBytes(kernel.info(), device),
       .residentWaves = residentWaves(command, device.model()),
-      .arguments = placeArguments(command, device, printed ? printed->address() : 0),
-      .queue = addressOf(&kQueueDescriptor),
+      .arguments = placeArguments(command, device, addressOf(&queue), printed ? printed->address() : 0),
+      .queue = addressOf(&queue),
       .dispatchId = dispatchId,
       .imageBase = kernel.module().imageBase(device.index()),
       .onInterrupt =

@@ -25,7 +25,7 @@ struct HiddenName {
 };
 
 // From "Code Object V5 Metadata" in LLVM's AMDGPUUsage.
-constexpr std::array<HiddenName, 20> kHiddenNames{{
+constexpr std::array<HiddenName, 21> kHiddenNames{{
     {"hidden_block_count_x", Kind::BlockCount, 0},
     {"hidden_block_count_y", Kind::BlockCount, 1},
     {"hidden_block_count_z", Kind::BlockCount, 2},
@@ -43,6 +43,7 @@ constexpr std::array<HiddenName, 20> kHiddenNames{{
     {"hidden_hostcall_buffer", Kind::HostcallBuffer},
     {"hidden_printf_buffer", Kind::PrintfBuffer},
     {"hidden_heap_v1", Kind::Heap},
+    {"hidden_multigrid_sync_arg", Kind::GridSync},
     {"hidden_queue_ptr", Kind::Queue},
     {"hidden_shared_base", Kind::LocalAperture},
     {"hidden_private_base", Kind::PrivateAperture},

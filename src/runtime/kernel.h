@@ -36,6 +36,7 @@ struct HiddenArgument {
     HostcallBuffer,
     PrintfBuffer,
     Heap,
+    GridSync,
     Queue,
     LocalAperture,
     PrivateAperture,

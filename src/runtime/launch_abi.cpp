@@ -27,6 +27,7 @@ uint64_t hiddenValue(const HiddenArgument& argument, const LaunchCommand& comman
     case Kind::HostcallBuffer: return inputs.callsHost ? inputs.device.hostcalls().bufferAddress() : 0;
     case Kind::PrintfBuffer: return inputs.printfBuffer;
     case Kind::Heap: return inputs.device.heap();
+    case Kind::GridSync: return command.gridSync ? command.gridSync->base : 0;
     case Kind::Queue: return inputs.queue;
     case Kind::LocalAperture: return ir::kLocalAperture;
     case Kind::PrivateAperture: break;

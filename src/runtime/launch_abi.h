@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "ir/ir.h"
+#include "lift/grid_barrier.h"
 #include "runtime/command.h"
 
 namespace wavetank::runtime {
@@ -32,8 +33,10 @@ struct alignas(64) QueueDescriptor {
   std::array<std::byte, 64> head{};
   uint32_t localAperture = ir::kLocalAperture;
   uint32_t privateAperture = ir::kPrivateAperture;
-  std::array<std::byte, 184> tail{};
+  std::array<std::byte, 176> tail{};
+  uint64_t gridBarrier = 0;  // wavetank's own, in the padding
 };
+static_assert(offsetof(QueueDescriptor, gridBarrier) == lift::kGridBarrierInQueue);
 
 // If not, the program has a buffer and a thread of its own for that.
 bool servesHostcalls(const LaunchCommand& command);
