@@ -1,8 +1,9 @@
 find_path(AMD_HIP_HEADERS hip/hip_runtime_api.h REQUIRED)
 set(WAVETANK_HIP6_ROOT "" CACHE PATH "Where AMD's HIP 6.4 is unpacked, with include and lib below it")
 set(WAVETANK_HIP7_ROOT "" CACHE PATH "The same for HIP 7.2")
-wavetank_unit_test(hip_abi_test SOURCES abi_test.cpp USES wavetank_support)
+wavetank_unit_test(hip_abi_test SOURCES abi_test.cpp compatibility_test.cpp USES wavetank_runtime wavetank_support)
 target_compile_definitions(hip_abi_test PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+  COMPATIBILITY_PAGE="${PROJECT_SOURCE_DIR}/docs/compatibility.md"
   SOURCES="${PROJECT_SOURCE_DIR}/src" CXX_COMPILER="${CMAKE_CXX_COMPILER}"
   AMD_HIP_HEADERS="${AMD_HIP_HEADERS}" AMD_HIP_LIBRARY="${AMD_HIP_LIBRARY}"
   HIP6_ROOT="${WAVETANK_HIP6_ROOT}" HIP7_ROOT="${WAVETANK_HIP7_ROOT}")
@@ -29,6 +30,15 @@ set(files libkernels.so module_v4_bundle module_v5_bare module_other_gpus)
 list(TRANSFORM files PREPEND "${CMAKE_CURRENT_BINARY_DIR}/")
 wavetank_card_run_test(hip.api $<TARGET_FILE:hip_api_test> SHARDS 4 FILES ${files})
 
+# The three ABIs side by side, and the calls that HIP 5.2 lacks.
+add_executable(hip_newer_test abis_test.cpp newer_calls_test.cpp)
+target_include_directories(hip_newer_test PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/tests")
+target_compile_options(hip_newer_test PRIVATE -O0)
+wavetank_compile_as_one(hip_newer_test)
+target_link_libraries(hip_newer_test PRIVATE GTest::gmock GTest::gtest_main)
+add_dependencies(hip_newer_test hip-module_v4_bundle)
+wavetank_run_test(hip.newer COMMAND $<TARGET_FILE:hip_newer_test> ENGINES auto)
+
 # Device code that is linked across files.
 set(second "${CMAKE_CURRENT_SOURCE_DIR}/programs/linked_second.hip")
 wavetank_hip_program(linked SOURCE programs/linked_first.hip FLAGS -O2 -fgpu-rdc "${second}" DEPENDS "${second}")
@@ -41,7 +51,8 @@ wavetank_hip_program(scenarios-v5-O0 SOURCE programs/scenarios.hip FLAGS -O0 -g 
 wavetank_hip_program(scenarios-plain SOURCE programs/scenarios.hip FLAGS -O1)
 wavetank_hip_program(scenarios-other-gpus SOURCE programs/scenarios.hip GPUS gfx803 gfx906 FLAGS -O1)
 wavetank_hip_program(plugin.so SOURCE programs/plugin.hip FLAGS -O2 -shared -fPIC)
-wavetank_unit_test(hip_process_test SOURCES process_test.cpp USES wavetank_support)
+wavetank_hip_program(features SOURCE programs/features.hip FLAGS -O2 -g -Wno-deprecated-declarations)
+wavetank_unit_test(hip_process_test SOURCES features_test.cpp process_test.cpp USES wavetank_support)
 target_compile_definitions(hip_process_test PRIVATE
   SCENARIOS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/programs/scenarios.hip")
 

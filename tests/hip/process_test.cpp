@@ -135,8 +135,8 @@ TEST(Process, RunsWithinALimitOnAddressSpace) {
 
 TEST(Process, AnUnsupportedCallIsNamedOnceAndFailsTheRun) {
   const auto message = testing::MatchesRegex(
-      "wavetank: error: unsupported: hipDestroyTextureObject: wavetank does not support "
-      "textures\n  call .*scenarios.hip:[0-9]+ in .*");
+      "wavetank: error: unsupported: hipFreeArray: wavetank does not support "
+      "arrays\n  call .*scenarios.hip:[0-9]+ in .*");
   EXPECT_THAT(run("./scenarios unsupported-call"),
               FieldsAre(kErrorFinding, "hipErrorNotSupported\nhipErrorNotSupported\n", message));
   EXPECT_THAT(run("./scenarios unsupported-call-then-abort"), FieldsAre(kErrorFinding, _, message));

@@ -1,9 +1,11 @@
 # All that the libraries share. What differs between ABIs is decided by `kRules` as they run.
 add_library(wavetank_hip_calls OBJECT
-  advice.cpp allocation.cpp branches.cpp call.cpp capture.cpp context.cpp context_calls.cpp copies.cpp device.cpp
-  errors.cpp event.cpp fills.cpp functions.cpp graph.cpp graph_calls.cpp graph_exec.cpp graph_node_calls.cpp
-  graph_task.cpp halves.cpp ipc.cpp launch.cpp memory.cpp missing.cpp modules.cpp older.cpp pointers.cpp pool.cpp
-  properties.cpp region.cpp registry.cpp stream.cpp stream_calls.cpp)
+  advice.cpp allocation.cpp batch_copies.cpp branches.cpp call.cpp capture.cpp context.cpp context_calls.cpp
+  cooperative.cpp copies.cpp device.cpp errors.cpp event.cpp fills.cpp functions.cpp graph.cpp graph_calls.cpp
+  graph_drawing.cpp graph_exec.cpp graph_later_calls.cpp graph_memory.cpp graph_node_calls.cpp graph_task.cpp
+  halves.cpp ipc.cpp launch.cpp lookup.cpp memory.cpp missing.cpp modules.cpp older.cpp physical_memory.cpp
+  pointers.cpp pool.cpp properties.cpp region.cpp registry.cpp stream.cpp stream_calls.cpp stream_values.cpp
+  texture.cpp texture_references.cpp user_objects.cpp virtual_memory.cpp)
 target_link_libraries(wavetank_hip_calls PUBLIC wavetank_core wavetank_support)
 
 # libamdhip64.so.<abi>. The ABIs differ under the same symbols, so each is a library of its own.

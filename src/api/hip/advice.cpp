@@ -5,6 +5,7 @@
 #include <mutex>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "api/hip/allocation.h"
@@ -46,6 +47,18 @@ class AdviceTable {
   void forget(const runtime::Allocation& allocation) {
     const std::lock_guard lock(mutex_);
     allocations_.erase(allocation.id);
+    syncing_.erase(allocation.id);
+  }
+
+  void setSyncing(const runtime::Allocation& allocation, bool syncs) {
+    const std::lock_guard lock(mutex_);
+    syncing_.erase(allocation.id);
+    if (syncs) syncing_.insert(allocation.id);
+  }
+
+  bool isSyncing(const runtime::Allocation& allocation) {
+    const std::lock_guard lock(mutex_);
+    return syncing_.contains(allocation.id);
   }
 
  private:
@@ -57,6 +70,7 @@ class AdviceTable {
 
   std::mutex mutex_;
   std::unordered_map<uint64_t, Runs> allocations_;
+  std::unordered_set<uint64_t> syncing_;
 };
 
 void apply(Advice& advice, hipMemoryAdvise change, int device) {
@@ -113,25 +127,61 @@ void getRangeAttribute(void* data, size_t size, hipMemRangeAttribute attribute, 
   fail(hipErrorInvalidValue);
 }
 
+void advise(const void* pointer, size_t bytes, hipMemoryAdvise change, int device) {
+  expect(device == hipCpuDeviceId || isDevice(device));
+  global<AdviceTable>().forRange(pointer, bytes, [&](Advice& run) { apply(run, change, device); });
+}
+
+void prefetch(const void* pointer, size_t bytes, int device, hipStream_t handle) {
+  const StreamRef stream = streamFor(handle);
+  global<AdviceTable>().forRange(pointer, bytes, [&](Advice& run) {
+    expect(device == hipCpuDeviceId || isDevice(device), hipErrorInvalidDevice);
+    run.lastPrefetch = device;
+  });
+  stream->submit(runtime::MarkerCommand{});  // on the null stream it still orders other work
+}
+
+int processorAt(const hipMemLocation& location) {
+  expect(location.type >= hipMemLocationTypeDevice && location.type <= hipMemLocationTypeHostNumaCurrent);
+  return location.type == hipMemLocationTypeDevice ? location.id : hipCpuDeviceId;
+}
+
 }  // namespace
+
+bool syncsOperations(const runtime::Allocation& allocation) {
+  return global<AdviceTable>().isSyncing(allocation);
+}
 
 void forgetAdvice(const runtime::Allocation& allocation) { global<AdviceTable>().forget(allocation); }
 
 HIP_API hipError_t hipMemAdvise(const void* pointer, size_t bytes, hipMemoryAdvise change, int device) {
+  return call([&] { advise(pointer, bytes, change, device); });
+}
+
+HIP_API hipError_t hipMemAdvise_v2(const void* pointer, size_t bytes, hipMemoryAdvise change,
+                                   hipMemLocation location) {
+  return call([&] { advise(pointer, bytes, change, processorAt(location)); });
+}
+
+HIP_API hipError_t hipMemPrefetchAsync(const void* pointer, size_t bytes, int device, hipStream_t stream) {
+  return call([&] { prefetch(pointer, bytes, device, stream); });
+}
+
+HIP_API hipError_t hipMemPrefetchAsync_v2(const void* pointer, size_t bytes, hipMemLocation location,
+                                          unsigned flags, hipStream_t stream) {
   return call([&] {
-    expect(device == hipCpuDeviceId || isDevice(device));
-    global<AdviceTable>().forRange(pointer, bytes, [&](Advice& run) { apply(run, change, device); });
+    expect(flags == 0);
+    prefetch(pointer, bytes, processorAt(location), stream);
   });
 }
 
-HIP_API hipError_t hipMemPrefetchAsync(const void* pointer, size_t bytes, int device, hipStream_t handle) {
+HIP_API hipError_t hipPointerSetAttribute(const void* value, hipPointer_attribute attribute,
+                                          hipDeviceptr_t pointer) {
   return call([&] {
-    const StreamRef stream = streamFor(handle);
-    global<AdviceTable>().forRange(pointer, bytes, [&](Advice& run) {
-      expect(device == hipCpuDeviceId || isDevice(device), hipErrorInvalidDevice);
-      run.lastPrefetch = device;
-    });
-    stream->submit(runtime::MarkerCommand{});  // on the null stream it still orders other work
+    expect(value && pointer && attribute == HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS);
+    const runtime::AllocationRef allocation = findAllocation(pointer);
+    expect(allocation != nullptr, hipErrorInvalidDevicePointer);
+    global<AdviceTable>().setSyncing(*allocation, *static_cast<const unsigned*>(value) != 0);
   });
 }
 

@@ -5,6 +5,9 @@
 
 namespace wavetank::hip {
 
+// Whether the program has asked that blocking copies and fills of it always wait.
+bool syncsOperations(const runtime::Allocation& allocation);
+
 void forgetAdvice(const runtime::Allocation& allocation);
 
 }  // namespace wavetank::hip

@@ -3,7 +3,9 @@
 #include "api/hip/advice.h"
 #include "api/hip/call.h"
 #include "api/hip/context.h"
+#include "api/hip/graph_memory.h"
 #include "api/hip/pool.h"
+#include "api/hip/virtual_memory.h"
 #include "runtime/align.h"
 
 namespace wavetank::hip {
@@ -36,7 +38,7 @@ runtime::AllocationRef allocationToFree(const void* pointer, FreeCall used) {
   const uintptr_t address = runtime::addressOf(pointer);
   runtime::AllocationRef allocation = findAllocation(pointer);
   if (allocation && allocation->owner == runtime::Owner::OtherProcess) {
-    checks().wrongFree(*allocation, "hipIpcCloseMemHandle");
+    checks().wrongFree(*allocation, isVirtual(*allocation) ? "hipMemUnmap" : "hipIpcCloseMemHandle");
     failSilently(hipErrorInvalidValue);
   }
   if (!allocation || allocation->owner != runtime::Owner::Program) {
@@ -66,8 +68,9 @@ void refuseZeroSize(size_t size) {
 
 void freeWhenIdle(const runtime::Allocation& allocation) {
   runtime::Runtime& core = runtime::Runtime::get();
-  // HIP promises no wait in these two cases. It is made all the same, since the pages are about to go.
-  if (allocation.kind == runtime::MemoryKind::Registered || isPooled(allocation)) {
+  // HIP promises no wait in these cases. It is made all the same, since the pages are about to go.
+  if (allocation.kind == runtime::MemoryKind::Registered || isPooled(allocation) ||
+      isGraphMemory(allocation)) {
     core.synchronize();
   } else {
     for (uint32_t device = 0; device < core.deviceCount(); ++device)
@@ -83,6 +86,7 @@ void freeWhenIdle(const runtime::Allocation& allocation) {
 bool retire(const runtime::Allocation& allocation, runtime::Memory::When when) {
   if (!memory().free(allocation, when)) return false;
   leavePool(allocation);
+  leaveGraphMemory(allocation);
   forgetAdvice(allocation);
   return true;
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "api/hip/abi.h"
 #include "runtime/memory.h"
 
 namespace wavetank::hip {
@@ -19,6 +20,11 @@ runtime::AllocationRef allocationHolding(const void* pointer, size_t bytes = 1);
 // The allocation that a free of this pointer means. Fails the call if the program may not free it.
 enum class FreeCall : uint8_t { Device, Host };
 runtime::AllocationRef allocationToFree(const void* pointer, FreeCall used = FreeCall::Device);
+
+inline bool isAccessFlags(hipMemAccessFlags flags) {
+  return flags == hipMemAccessFlagsProtNone || flags == hipMemAccessFlagsProtRead ||
+         flags == hipMemAccessFlagsProtReadWrite;
+}
 
 // Fails a call that AMD's runtime does not let ask for 0 bytes.
 void refuseZeroSize(size_t size);

@@ -34,7 +34,8 @@ struct Capture {
   std::thread::id thread = std::this_thread::get_id();
   const Stream* origin = nullptr;
   bool isInvalidated = false;
-  std::unique_ptr<Graph> graph = std::make_unique<Graph>();
+  std::unique_ptr<Graph> ownGraph{};  // null if the program gave one, which it may destroy
+  hipGraph_t graph = nullptr;
   std::map<const Stream*, Member> members{};
   std::map<const Event*, CapturedEvent> events{};
   std::set<hipGraphNode_t> mustJoin{};  // the captured nodes, but for those that the program cut loose
@@ -81,8 +82,8 @@ void merge(Frontier& frontier, const Frontier& more) {
 
 void addNode(Capture& capture, Frontier& frontier, Task task) {
   std::erase_if(frontier, [](hipGraphNode_t node) { return !findNode(node); });
-  const Node& node =
-      capture.graph->add(std::move(task), capture.graph->own(frontier.data(), frontier.size()));
+  Graph& graph = graphFor(capture.graph);
+  const Node& node = graph.add(std::move(task), graph.own(frontier.data(), frontier.size()));
   capture.mustJoin.insert(node.handle);
   frontier = {node.handle};
 }
@@ -111,7 +112,7 @@ Member& join(Capture& capture, Stream& stream) {
 
 std::unique_ptr<Graph> finish(Capture& capture) {
   for (const auto& [key, member] : capture.members) member.stream->setRecorder(nullptr);
-  std::unique_ptr<Graph> graph = std::move(capture.graph);
+  std::unique_ptr<Graph> graph = std::move(capture.ownGraph);
   global<Captures>().all.remove_if([&](const Capture& other) { return &other == &capture; });
   --captureCount;
   return graph;
@@ -125,35 +126,44 @@ bool isJoined(const Capture& capture) {
   });
 }
 
-void begin(hipStream_t handle, hipStreamCaptureMode mode) {
+void begin(hipStream_t handle, hipStreamCaptureMode mode, hipGraph_t graph = nullptr) {
   if (isNullStream(handle)) reject(hipErrorStreamCaptureUnsupported, "the null stream cannot be captured");
   const StreamRef stream = streamFor(handle);
   expect(mode >= hipStreamCaptureModeGlobal && mode <= hipStreamCaptureModeRelaxed);
   if (captureOf(*stream)) reject(hipErrorIllegalState, "the stream is being captured already");
   auto& captures = global<Captures>();
-  captures.all.push_back({.id = ++captures.lastId, .mode = mode, .origin = stream.get()});
+  std::unique_ptr<Graph> ownGraph = graph ? nullptr : std::make_unique<Graph>();
+  if (ownGraph) graph = ownGraph->handle();
+  captures.all.push_back({.id = ++captures.lastId,
+                          .mode = mode,
+                          .origin = stream.get(),
+                          .ownGraph = std::move(ownGraph),
+                          .graph = graph});
   ++captureCount;
   join(captures.all.back(), *stream);
 }
 
 void end(hipStream_t handle, hipGraph_t* result) {
-  expect(handle && result);
+  expect(result && (handle || since(6)));
   const StreamRef stream = streamFor(handle);
   Capture* capture = captureOf(*stream);
   if (!capture || capture->origin != stream.get())
-    reject(hipErrorStreamCaptureUnmatched, "no capture was begun on this stream");
+    reject(!capture && since(6) ? hipErrorIllegalState : hipErrorStreamCaptureUnmatched,
+           "no capture was begun on this stream");
   if (capture->mode != hipStreamCaptureModeRelaxed && capture->thread != std::this_thread::get_id())
     reject(hipErrorStreamCaptureWrongThread, "another thread began the capture");
   const bool isInvalidated = capture->isInvalidated;
   const bool joined = isJoined(*capture);
-  std::unique_ptr<Graph> graph = finish(*capture);
+  const hipGraph_t graph = capture->graph;
+  std::unique_ptr<Graph> ownGraph = finish(*capture);
   *result = nullptr;
   if (isInvalidated) reject(hipErrorStreamCaptureInvalidated, "an earlier call invalidated the capture");
   if (!joined)
     reject(hipErrorStreamCaptureUnjoined,
            "a stream that joined the capture has work that this one does not wait for",
            "record an event on that stream, and make this one wait for it");
-  *result = handOver(std::move(graph));
+  if (ownGraph) handOver(std::move(ownGraph));
+  *result = graph;
 }
 
 struct InfoRequest {
@@ -169,13 +179,18 @@ void getInfo(hipStream_t handle, const InfoRequest& request) {
   required(request.status) = hipStreamCaptureStatusNone;
   if (captureCount == 0) return;
   const GraphLock lock;
+  const auto blocksNull = [](const Capture& other) {
+    return other.origin->settings().kind == Stream::Kind::Blocking;
+  };
+  if (since(6) && isNullStream(handle) && findCapture(blocksNull))
+    failSilently(hipErrorStreamCaptureImplicit);
   const Capture* capture = captureOf(*stream);
   if (!capture) return;
   *request.status = capture->isInvalidated ? hipStreamCaptureStatusInvalidated : hipStreamCaptureStatusActive;
   if (capture->isInvalidated) return;
   const Frontier& frontier = capture->members.at(stream.get()).frontier;
   if (request.id) *request.id = capture->id;
-  if (request.graph) *request.graph = capture->graph->handle();
+  if (request.graph) *request.graph = capture->graph;
   if (request.dependencies) *request.dependencies = frontier.data();
   if (request.count) *request.count = frontier.size();
 }
@@ -186,7 +201,7 @@ void updateDependencies(const Stream& stream, const hipGraphNode_t* nodes, size_
   expectValid(*capture);
   expect(flags == hipStreamAddCaptureDependencies || flags == hipStreamSetCaptureDependencies);
   Frontier more;
-  for (const Node* node : capture->graph->own(nodes, count)) more.push_back(node->handle);
+  for (const Node* node : graphFor(capture->graph).own(nodes, count)) more.push_back(node->handle);
   Frontier& frontier = capture->members.at(&stream).frontier;
   if (flags == hipStreamSetCaptureDependencies)
     for (const hipGraphNode_t node : std::exchange(frontier, {})) capture->mustJoin.erase(node);
@@ -267,13 +282,23 @@ bool captureWait(Stream& stream, const Event& event) {
   return true;
 }
 
+bool captureTask(const Stream& stream, const std::function<Task()>& make) {
+  if (captureCount == 0) return false;
+  const GraphLock lock;
+  Capture* capture = captureOf(stream);
+  if (!capture) return false;
+  expectValid(*capture);
+  addNode(*capture, capture->members.at(&stream).frontier, make());
+  return true;
+}
+
 bool captureFree(const Stream& stream, const runtime::AllocationRef& allocation) {
   if (captureCount == 0) return false;
   const GraphLock lock;
   Capture* capture = captureOf(stream);
   if (!capture) return false;
   expectValid(*capture);
-  capture->graph->blocks().push_back(keepForGraph(allocation));
+  graphFor(capture->graph).blocks().push_back(keepForGraph(allocation));
   return true;
 }
 
@@ -290,6 +315,18 @@ HIP_API hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMod
 
 HIP_API hipError_t hipStreamBeginCapture_spt(hipStream_t stream, hipStreamCaptureMode mode) {
   return graphCall([&] { begin(perThread(stream), mode); });
+}
+
+HIP_API hipError_t hipStreamBeginCaptureToGraph(hipStream_t stream, hipGraph_t graph,
+                                                const hipGraphNode_t* nodes, const hipGraphEdgeData* edges,
+                                                size_t count, hipStreamCaptureMode mode) {
+  return graphCall([&] {
+    expect(!edges, hipErrorNotSupported);  // by AMD's runtime either
+    expect(count != 0 || !nodes);
+    graphFor(graph).own(nodes, count);
+    begin(stream, mode, graph);
+    updateDependencies(*streamFor(stream), nodes, count, hipStreamSetCaptureDependencies);
+  });
 }
 
 HIP_API hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph) {

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "api/hip/event.h"
+#include "api/hip/graph_task.h"
 #include "api/hip/stream.h"
 
 namespace wavetank::hip {
@@ -22,6 +23,7 @@ void expectNotCaptured(const Event& event);
 // These say whether a capture took the call.
 bool captureRecord(Stream& stream, Event& event);
 bool captureWait(Stream& stream, const Event& event);
+bool captureTask(const Stream& stream, const std::function<Task()>& make);
 bool captureFree(const Stream& stream, const runtime::AllocationRef& allocation);
 
 // For streams that are being destroyed.

@@ -52,4 +52,9 @@ Context& contextFor(int device, hipError_t invalid) {
 
 Context& currentContext() { return contextFor(static_cast<int>(thisThread.device)); }
 
+int deviceAt(const hipMemLocation& location) {
+  expect(location.type == hipMemLocationTypeDevice && isDevice(location.id));
+  return location.id;
+}
+
 }  // namespace wavetank::hip

@@ -43,6 +43,10 @@ inline bool isDevice(int device) { return device >= 0 && device < deviceCount();
 // Fails the call with `invalid` if there is no such device.
 Context& contextFor(int device, hipError_t invalid = hipErrorInvalidDevice);
 Context& currentContext();
+inline hipCtx_t handleOf(Context& context) { return reinterpret_cast<hipCtx_t>(&context); }
+
+// Fails the call if the location is no device.
+int deviceAt(const hipMemLocation& location);
 
 inline runtime::Memory& memory() { return runtime::Runtime::get().memory(); }
 inline const runtime::GpuModel& gpu() { return runtime::Runtime::get().gpu(); }

@@ -8,8 +8,6 @@
 namespace wavetank::hip {
 namespace {
 
-hipCtx_t handleOf(Context& context) { return reinterpret_cast<hipCtx_t>(&context); }
-
 Context& contextBehind(hipCtx_t handle, hipError_t invalid = hipErrorInvalidContext) {
   for (int device = 0; device < deviceCount(); ++device)
     if (handleOf(contextFor(device)) == handle) return contextFor(device);

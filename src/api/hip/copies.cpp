@@ -24,12 +24,6 @@ void expectHostCopy(const runtime::CopyCommand& copy, hipMemcpyKind kind) {
   expect(kind == hipMemcpyHostToHost || kind == hipMemcpyDefault);
 }
 
-void enqueue(std::optional<runtime::CopyCommand> command, hipStream_t handle, Wait wait) {
-  const StreamRef stream = streamFor(handle);
-  if (wait != Wait::No) expectMayBlock(handle);
-  if (command) stream->transfer(std::move(*command), wait);
-}
-
 void copyBox(const Place& to, const Place& from, const Extent& extent, hipMemcpyKind kind, hipStream_t stream,
              Wait wait) {
   enqueue(copyCommand(to, from, extent, kind), stream, wait);
@@ -68,14 +62,6 @@ void copyDriver2D(const hip_Memcpy2D& copy, hipStream_t stream, Wait wait) {
           hipMemcpyDefault, stream, wait);
 }
 
-void copyDriver3D(const HIP_MEMCPY3D& copy, hipStream_t stream, Wait wait) {
-  const void* to = pointerOfType(copy.dstMemoryType, copy.dstHost, copy.dstDevice);
-  const void* from = pointerOfType(copy.srcMemoryType, copy.srcHost, copy.srcDevice);
-  copyBox({to, copy.dstPitch, copy.dstHeight, {copy.dstXInBytes, copy.dstY, copy.dstZ}},
-          {from, copy.srcPitch, copy.srcHeight, {copy.srcXInBytes, copy.srcY, copy.srcZ}},
-          {copy.WidthInBytes, copy.Height, copy.Depth}, hipMemcpyDefault, stream, wait);
-}
-
 void copyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes, hipStream_t stream,
               Wait wait) {
   expect(isDevice(toDevice) && isDevice(fromDevice), hipErrorInvalidDevice);
@@ -102,6 +88,20 @@ std::optional<runtime::CopyCommand> copyCommand(const hipMemcpy3DParms& copy) {
   return copyCommand({copy.dstPtr.ptr, copy.dstPtr.pitch, copy.dstPtr.ysize, copy.dstPos},
                      {copy.srcPtr.ptr, copy.srcPtr.pitch, copy.srcPtr.ysize, copy.srcPos},
                      {copy.extent.width, copy.extent.height, copy.extent.depth}, copy.kind);
+}
+
+std::optional<runtime::CopyCommand> copyCommand(const HIP_MEMCPY3D& copy) {
+  const void* to = pointerOfType(copy.dstMemoryType, copy.dstHost, copy.dstDevice);
+  const void* from = pointerOfType(copy.srcMemoryType, copy.srcHost, copy.srcDevice);
+  return copyCommand({to, copy.dstPitch, copy.dstHeight, {copy.dstXInBytes, copy.dstY, copy.dstZ}},
+                     {from, copy.srcPitch, copy.srcHeight, {copy.srcXInBytes, copy.srcY, copy.srcZ}},
+                     {copy.WidthInBytes, copy.Height, copy.Depth}, hipMemcpyDefault);
+}
+
+void enqueue(std::optional<runtime::CopyCommand> command, hipStream_t handle, Wait wait) {
+  const StreamRef stream = streamFor(handle);
+  if (wait != Wait::No) expectMayBlock(handle);
+  if (command) stream->transfer(std::move(*command), wait);
 }
 
 void* partOfSymbol(const void* symbol, size_t offset, size_t bytes, runtime::Access access) {
@@ -275,11 +275,11 @@ HIP_API hipError_t hipDrvMemcpy2DUnaligned(const hip_Memcpy2D* copy) {
 }
 
 HIP_API hipError_t hipDrvMemcpy3D(const HIP_MEMCPY3D* copy) {
-  return call([&] { copyDriver3D(fromProgram(copy), nullptr, Wait::Yes); });
+  return call([&] { enqueue(copyCommand(fromProgram(copy)), nullptr, Wait::Yes); });
 }
 
 HIP_API hipError_t hipDrvMemcpy3DAsync(const HIP_MEMCPY3D* copy, hipStream_t stream) {
-  return call([&] { copyDriver3D(fromProgram(copy), stream, Wait::No); });
+  return call([&] { enqueue(copyCommand(fromProgram(copy)), stream, Wait::No); });
 }
 
 }  // namespace wavetank::hip

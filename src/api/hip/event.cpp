@@ -1,8 +1,11 @@
 #include "api/hip/event.h"
 
+#include <bit>
+
 #include "api/hip/call.h"
 #include "api/hip/capture.h"
 #include "api/hip/context.h"
+#include "api/hip/graph_task.h"
 #include "api/hip/handles.h"
 
 namespace wavetank::hip {
@@ -13,9 +16,11 @@ struct Events : HandleTable<hipEvent_t, Event> {
 };
 
 void create(hipEvent_t* event, unsigned flags) {
-  constexpr unsigned kScopes = hipEventReleaseToDevice | hipEventReleaseToSystem;
-  constexpr unsigned kKnown = kScopes | hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess;
-  expect(event && (flags & ~kKnown) == 0 && (flags & kScopes) != kScopes);
+  const unsigned scopes =
+      hipEventReleaseToDevice | hipEventReleaseToSystem | (since(6) ? hipEventDisableSystemFence : 0);
+  const unsigned known = scopes | hipEventBlockingSync | hipEventDisableTiming | hipEventInterprocess;
+  expect(event && (flags & ~known) == 0 && std::popcount(flags & scopes) <= 1);
+  expect(!since(6) || (flags & (hipEventInterprocess | hipEventDisableTiming)) != hipEventInterprocess);
   const bool timed = (flags & (hipEventDisableTiming | hipEventInterprocess)) == 0;
   *event = addEvent(timed,
                     (flags & hipEventInterprocess) != 0 ? std::make_shared<runtime::SharedEvent>() : nullptr);
@@ -23,8 +28,10 @@ void create(hipEvent_t* event, unsigned flags) {
 
 void waitInStream(hipStream_t streamHandle, hipEvent_t eventHandle, unsigned flags) {
   const EventRef event = eventFor(eventHandle);
-  expect(flags == 0);
+  expect(flags == 0 || (flags == hipEventWaitExternal && since(6)));
   const StreamRef stream = streamFor(streamHandle);
+  if (flags != 0 && captureTask(*stream, [&] { return eventTask(hipGraphNodeTypeWaitEvent, eventHandle); }))
+    return;
   if (captureWait(*stream, *event)) return;
   stream->submit(runtime::MarkerCommand{}, event->latest().point);
   if (const auto shared = event->shared())
@@ -87,6 +94,16 @@ HIP_API hipError_t hipEventDestroy(hipEvent_t event) {
 
 HIP_API hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   return call([&] { eventFor(event)->record(*streamFor(stream)); });
+}
+
+// In a capture, the one flag asks for a node in place of an edge.
+HIP_API hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t handle, unsigned flags) {
+  return call([&] {
+    expect(flags == 0 || flags == hipEventRecordExternal);
+    const StreamRef stream = streamFor(handle);
+    if (flags == 0 || !captureTask(*stream, [&] { return eventTask(hipGraphNodeTypeEventRecord, event); }))
+      eventFor(event)->record(*stream);
+  });
 }
 
 HIP_API hipError_t hipEventRecord_spt(hipEvent_t event, hipStream_t stream) {

@@ -27,6 +27,13 @@ void fill1D(void* to, Element value, size_t count, hipStream_t stream, Wait wait
   fillBox({to}, {count * sizeof value}, value, sizeof value, stream, wait);
 }
 
+// The width is in elements.
+template <class Element>
+void fill2D(const Place& to, Element value, size_t width, size_t height, hipStream_t stream, Wait wait) {
+  expect(width <= to.rowPitch / sizeof value);
+  fillBox(to, {width * sizeof value, height}, value, sizeof value, stream, wait);
+}
+
 void fill3D(const hipPitchedPtr& to, int value, const hipExtent& extent, hipStream_t stream, Wait wait) {
   const Extent box{extent.width, extent.height, extent.depth};
   expect(box.empty() || to.pitch != 0);
@@ -110,6 +117,36 @@ HIP_API hipError_t hipMemset3DAsync(hipPitchedPtr to, int value, hipExtent exten
 
 HIP_API hipError_t hipMemset3DAsync_spt(hipPitchedPtr to, int value, hipExtent extent, hipStream_t stream) {
   return call([&] { fill3D(to, value, extent, perThread(stream), Wait::No); });
+}
+
+HIP_API hipError_t hipMemsetD2D8(hipDeviceptr_t to, size_t pitch, unsigned char value, size_t width,
+                                 size_t height) {
+  return call([&] { fill2D({to, pitch}, value, width, height, nullptr, Wait::Yes); });
+}
+
+HIP_API hipError_t hipMemsetD2D8Async(hipDeviceptr_t to, size_t pitch, unsigned char value, size_t width,
+                                      size_t height, hipStream_t stream) {
+  return call([&] { fill2D({to, pitch}, value, width, height, stream, Wait::No); });
+}
+
+HIP_API hipError_t hipMemsetD2D16(hipDeviceptr_t to, size_t pitch, unsigned short value, size_t width,
+                                  size_t height) {
+  return call([&] { fill2D({to, pitch}, value, width, height, nullptr, Wait::Yes); });
+}
+
+HIP_API hipError_t hipMemsetD2D16Async(hipDeviceptr_t to, size_t pitch, unsigned short value, size_t width,
+                                       size_t height, hipStream_t stream) {
+  return call([&] { fill2D({to, pitch}, value, width, height, stream, Wait::No); });
+}
+
+HIP_API hipError_t hipMemsetD2D32(hipDeviceptr_t to, size_t pitch, unsigned value, size_t width,
+                                  size_t height) {
+  return call([&] { fill2D({to, pitch}, value, width, height, nullptr, Wait::Yes); });
+}
+
+HIP_API hipError_t hipMemsetD2D32Async(hipDeviceptr_t to, size_t pitch, unsigned value, size_t width,
+                                       size_t height, hipStream_t stream) {
+  return call([&] { fill2D({to, pitch}, value, width, height, stream, Wait::No); });
 }
 
 }  // namespace wavetank::hip

@@ -62,20 +62,26 @@ void bestBlockSize(int* gridSize, int* blockSize, const runtime::Kernel& kernel,
 }  // namespace
 
 HIP_API hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* hostFunction) {
-  return call([&] { required(attributes) = attributesOf(*registeredKernel(hostFunction)); });
+  return call([&] { required(attributes) = attributesOf(*anyKernel(hostFunction)); });
 }
 
 HIP_API hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipFunction_t function) {
   return call([&] {
-    expect(value && function);
+    expect(value != nullptr);
+    expect(function != nullptr, since(6) ? hipErrorInvalidHandle : hipErrorInvalidValue);
     *value = attributeOf(attributesOf(*kernelFor(function)), attribute);
   });
 }
 
-// AMD's GPUs have none of these three settings, and its runtime accepts any value for them.
-HIP_API hipError_t hipFuncSetAttribute(const void* /*hostFunction*/, hipFuncAttribute /*attribute*/,
-                                       int /*value*/) {
-  return call([] {});
+// AMD's GPUs have none of these three settings. HIP 5 accepts any value for them.
+HIP_API hipError_t hipFuncSetAttribute(const void* hostFunction, hipFuncAttribute attribute, int value) {
+  return call([&] {
+    if (!since(6)) return;
+    const int room = attributesOf(*anyKernel(hostFunction)).maxDynamicSharedSizeBytes;
+    expect(attribute >= 0 && attribute <= hipFuncAttributePreferredSharedMemoryCarveout + 1);
+    if (attribute == hipFuncAttributeMaxDynamicSharedMemorySize) expect(value >= 0 && value <= room);
+    if (attribute == hipFuncAttributePreferredSharedMemoryCarveout) expect(value >= -1 && value <= 100);
+  });
 }
 
 HIP_API hipError_t hipFuncSetCacheConfig(const void* /*hostFunction*/, hipFuncCache_t /*config*/) {
@@ -88,14 +94,14 @@ HIP_API hipError_t hipFuncSetSharedMemConfig(const void* /*hostFunction*/, hipSh
 
 HIP_API hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* hostFunction,
                                                                 int blockSize, size_t sharedBytes) {
-  return call([&] { activeBlocks(blocks, *registeredKernel(hostFunction), blockSize, sharedBytes); });
+  return call([&] { activeBlocks(blocks, *anyKernel(hostFunction), blockSize, sharedBytes); });
 }
 
 HIP_API hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
                                                                          const void* hostFunction,
                                                                          int blockSize, size_t sharedBytes,
                                                                          unsigned /*flags*/) {
-  return call([&] { activeBlocks(blocks, *registeredKernel(hostFunction), blockSize, sharedBytes); });
+  return call([&] { activeBlocks(blocks, *anyKernel(hostFunction), blockSize, sharedBytes); });
 }
 
 HIP_API hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function,
@@ -110,8 +116,7 @@ HIP_API hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
 
 HIP_API hipError_t hipOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, const void* hostFunction,
                                                      size_t sharedBytes, int limit) {
-  return call(
-      [&] { bestBlockSize(gridSize, blockSize, *registeredKernel(hostFunction), sharedBytes, limit); });
+  return call([&] { bestBlockSize(gridSize, blockSize, *anyKernel(hostFunction), sharedBytes, limit); });
 }
 
 HIP_API hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize,
@@ -125,6 +130,15 @@ HIP_API hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int* gridSiz
                                                                     size_t sharedBytes, int limit,
                                                                     unsigned /*flags*/) {
   return call([&] { bestBlockSize(gridSize, blockSize, *kernelFor(function), sharedBytes, limit); });
+}
+
+HIP_API hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, const void* hostFunction,
+                                                            int blocks, int blockSize) {
+  return call([&] {
+    expect(sharedBytes && blocks > 0 && blockSize > 0);
+    const uint32_t each = gpu().localBytes / blocks;
+    *sharedBytes = each - std::min(each, anyKernel(hostFunction)->info().descriptor.groupSegmentSize);
+  });
 }
 
 HIP_API const char* hipKernelNameRef(hipFunction_t function) {

@@ -18,13 +18,8 @@ struct Graphs {
   std::unordered_map<hipGraph_t, Graph*> graphs;
   std::unordered_map<hipGraphNode_t, Node*> nodes;
   std::unordered_map<hipGraph_t, std::unique_ptr<Graph>> programs;  // not children, nor still being captured
-  std::vector<runtime::AllocationRef> unusedBlocks;
+  std::vector<std::function<void()>> afterLock;
 };
-
-template <class Handle>
-Handle newHandle() {
-  return reinterpret_cast<Handle>(nextHandle += 64);
-}
 
 }  // namespace
 
@@ -50,6 +45,10 @@ std::vector<Node*> Graph::nodes() const {
   return nodes;
 }
 
+bool Graph::hasMemoryNodes() const {
+  return std::ranges::any_of(nodes_, [](const auto& node) { return node->task.block != nullptr; });
+}
+
 Node& Graph::own(hipGraphNode_t handle) const {
   Node& node = nodeFor(handle);
   if (&node.graph != this) reject(hipErrorInvalidValue, "a node belongs to another graph");
@@ -65,6 +64,7 @@ std::vector<Node*> Graph::own(const hipGraphNode_t* handles, size_t count) const
 
 Node& Graph::add(Task task, std::span<Node* const> dependencies) {
   Node& node = *nodes_.emplace_back(std::make_unique<Node>(*this, std::move(task)));
+  if (node.task.type == hipGraphNodeTypeMemFree) node.task.block->hasFreeNode = true;
   for (Node* dependency : dependencies) addEdge(*dependency, node);
   return node;
 }
@@ -85,6 +85,7 @@ void Graph::remove(Node& node) {
 std::unique_ptr<Graph> Graph::clone(int depth) const {
   auto copy = std::make_unique<Graph>(depth);
   copy->blocks_ = blocks_;
+  copy->userObjects_ = userObjects_;
   std::unordered_map<const Node*, Node*> twins;
   for (const auto& node : nodes_) {
     Node& twin = copy->add(node->task, {});
@@ -168,25 +169,32 @@ void destroyGraph(hipGraph_t handle) {
 void setTask(Node& node, Task task) {
   if (task.type != node.task.type) reject(hipErrorInvalidValue, "the node is of another type");
   task.form = node.task.form;
+  task.attributes = node.task.attributes;
   node.task = std::move(task);
 }
 
 GraphLock::GraphLock() { global<Graphs>().mutex.lock(); }
 
 GraphLock::~GraphLock() {
-  const auto blocks = std::exchange(global<Graphs>().unusedBlocks, {});
+  const auto actions = std::exchange(global<Graphs>().afterLock, {});
   global<Graphs>().mutex.unlock();
-  for (const runtime::AllocationRef& block : blocks) {
+  for (const std::function<void()>& action : actions) action();
+}
+
+void afterGraphLock(std::function<void()> action) { global<Graphs>().afterLock.push_back(std::move(action)); }
+
+void freeAfterGraphLock(runtime::AllocationRef block) {
+  afterGraphLock([block = std::move(block)] {
     runtime::hostWaits(runtime::Runtime::get().device(block->device), runtime::HostWait::Promised,
                        thisThread.call);
     retire(*block);
-  }
+  });
 }
 
 GraphBlocks::value_type keepForGraph(runtime::AllocationRef allocation) {
   return {new runtime::AllocationRef(std::move(allocation)), [](runtime::AllocationRef* block) {
             const std::unique_ptr<runtime::AllocationRef> owned(block);
-            global<Graphs>().unusedBlocks.push_back(std::move(*owned));
+            freeAfterGraphLock(std::move(*owned));
           }};
 }
 

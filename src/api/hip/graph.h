@@ -1,6 +1,7 @@
 // HIP's graphs and their nodes. One lock guards them all, and all captures: see `graphCall`.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -9,6 +10,7 @@
 #include "api/hip/abi.h"
 #include "api/hip/call.h"
 #include "api/hip/graph_task.h"
+#include "api/hip/user_objects.h"
 
 namespace wavetank::hip {
 
@@ -44,8 +46,11 @@ class Graph {
   Graph& operator=(const Graph&) = delete;
 
   hipGraph_t handle() const { return handle_; }
+  int depth() const { return depth_; }
   std::vector<Node*> nodes() const;  // oldest first
   GraphBlocks& blocks() { return blocks_; }
+  UserObjects& userObjects() { return userObjects_; }
+  bool hasMemoryNodes() const;
 
   // These fail the call for a node of another graph.
   Node& own(hipGraphNode_t handle) const;
@@ -65,6 +70,7 @@ class Graph {
   const int depth_;  // the graphs that it is nested in
   std::vector<std::unique_ptr<Node>> nodes_;
   GraphBlocks blocks_;
+  UserObjects userObjects_;
 };
 
 // These say whether they changed anything.
@@ -83,7 +89,7 @@ void destroyGraph(hipGraph_t handle);
 // Gives the node new parameters. Fails the call if they are those of another kind of node.
 void setTask(Node& node, Task task);
 
-// The one lock. Blocks that lose their last graph are freed once it is released, since that waits.
+// The one lock.
 class GraphLock {
  public:
   GraphLock();
@@ -91,6 +97,10 @@ class GraphLock {
   GraphLock(const GraphLock&) = delete;
   GraphLock& operator=(const GraphLock&) = delete;
 };
+
+// For what waits for the device or calls the program, which is done once the lock is released.
+void afterGraphLock(std::function<void()> action);
+void freeAfterGraphLock(runtime::AllocationRef block);
 
 GraphBlocks::value_type keepForGraph(runtime::AllocationRef allocation);
 

@@ -27,6 +27,11 @@ void launch(hipGraphExec_t exec, hipStream_t handle) {
   ready.run(*stream);
 }
 
+// Neither changes anything: an allocation node always gives the same block, and priorities are not kept to.
+uint64_t launchFlags() {
+  return hipGraphInstantiateFlagAutoFreeOnLaunch | (since(6) ? hipGraphInstantiateFlagUseNodePriority : 0);
+}
+
 Node& switchableTwin(hipGraphExec_t exec, hipGraphNode_t original) {
   Node& node = execFor(exec).twinOf(original);
   expect(node.task.type <= hipGraphNodeTypeMemset);
@@ -49,6 +54,7 @@ HIP_API hipError_t hipGraphDestroy(hipGraph_t graph) {
 HIP_API hipError_t hipGraphClone(hipGraph_t* clone, hipGraph_t graph) {
   return graphCall([&] {
     expect(clone != nullptr);
+    if (graphFor(graph).hasMemoryNodes()) fail(hipErrorNotSupported);  // by AMD's runtime either
     *clone = handOver(graphFor(graph).clone());
   });
 }
@@ -65,6 +71,7 @@ HIP_API hipError_t hipGraphNodeFindInClone(hipGraphNode_t* twin, hipGraphNode_t 
 HIP_API hipError_t hipGraphDestroyNode(hipGraphNode_t handle) {
   return graphCall([&] {
     Node& node = nodeFor(handle);
+    if (node.task.block) fail(hipErrorNotSupported);  // by AMD's runtime either
     node.graph.remove(node);
   });
 }
@@ -86,7 +93,7 @@ HIP_API hipError_t hipGraphRemoveDependencies(hipGraph_t handle, const hipGraphN
                                               const hipGraphNode_t* to, size_t count) {
   return graphCall([&] {
     const Graph& graph = graphFor(handle);
-    expect(from && to);
+    expect((from && to) || (count == 0 && since(6)));
     for (size_t i = 0; i < count; ++i)
       if (!removeEdge(graph.own(from[i]), graph.own(to[i])))
         reject(hipErrorInvalidValue, "the graph has no such edge");
@@ -141,13 +148,30 @@ HIP_API hipError_t hipGraphInstantiate(hipGraphExec_t* exec, hipGraph_t graph, h
   });
 }
 
-// The one flag is about memory nodes, and a graph has none.
 HIP_API hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* exec, hipGraph_t graph,
                                                 unsigned long long flags) {
   return graphCall([&] {
-    expect(exec && (flags == 0 || flags == hipGraphInstantiateFlagAutoFreeOnLaunch));
-    *exec = instantiate(graphFor(graph));
+    expect(exec && (flags & ~launchFlags()) == 0);
+    *exec = instantiate(graphFor(graph), flags);
   });
+}
+
+HIP_API hipError_t hipGraphInstantiateWithParams(hipGraphExec_t* exec, hipGraph_t graph,
+                                                 hipGraphInstantiateParams* params) {
+  return graphCall([&] {
+    expect(exec && params);
+    params->result_out = hipGraphInstantiateError;
+    params->errNode_out = nullptr;
+    expect((params->flags &
+            ~(launchFlags() | hipGraphInstantiateFlagUpload | hipGraphInstantiateFlagDeviceLaunch)) == 0);
+    if ((params->flags & hipGraphInstantiateFlagUpload) != 0) streamFor(params->uploadStream);
+    *exec = instantiate(graphFor(graph), params->flags);
+    params->result_out = hipGraphInstantiateSuccess;
+  });
+}
+
+HIP_API hipError_t hipGraphExecGetFlags(hipGraphExec_t exec, unsigned long long* flags) {
+  return graphCall([&] { required(flags) = execFor(exec).flags(); });
 }
 
 HIP_API hipError_t hipGraphExecDestroy(hipGraphExec_t exec) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/hip/handles.h"
+#include "api/hip/stream_values.h"
 
 namespace wavetank::hip {
 namespace {
@@ -39,6 +40,7 @@ GraphExec::Mismatch pairUp(Graph& target, Graph& source, Pairing& pairing) {
       return {hipGraphExecUpdateErrorTopologyChanged, from.handle};
     if (typeForProgram(to.task) != typeForProgram(from.task))
       return {hipGraphExecUpdateErrorNodeTypeChanged, from.handle};
+    if (changesKind(to.task, from.task)) return {hipGraphExecUpdateErrorParametersChanged, from.handle};
     pairing.sourceOf.emplace(&to, &from);
     if (!to.child) continue;
     const GraphExec::Mismatch inside = pairUp(*to.child, *from.child, pairing);
@@ -67,9 +69,18 @@ void GraphLaunch::run(Stream& stream) {
     record.point = ends.at(step);
     event->set(std::move(record));
   }
+  // AMD's runtime makes a copy with pageable memory as it submits it, and its own tests count on that.
+  std::vector<runtime::Point> copies;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const auto* copy = std::get_if<runtime::CopyCommand>(&steps[i].command.action);
+    if (copy && (!copy->to.allocation || !copy->from.allocation)) copies.push_back(ends[i]);
+  }
+  if (!copies.empty()) runtime::hostWaits(copies, runtime::HostWait::Unpromised, thisThread.call);
 }
 
-GraphExec::GraphExec(const Graph& graph) : graph_(graph.clone()) { layOut(*graph_, {}); }
+GraphExec::GraphExec(const Graph& graph, uint64_t flags) : graph_(graph.clone()), flags_(flags) {
+  layOut(*graph_, {});
+}
 
 // A child graph's nodes become steps of their own, and its node the step that joins them. Returns the
 // steps that nothing in the graph follows.
@@ -105,15 +116,27 @@ GraphExec::Mismatch GraphExec::update(Graph& target, Graph& source) {
   const Mismatch mismatch = pairUp(target, source, pairing);
   if (mismatch.result != hipGraphExecUpdateSuccess) return mismatch;
   for (const auto& [to, from] : pairing.sourceOf) to->task = from->task;
-  for (const auto& [to, from] : pairing.graphs) to->blocks() = from->blocks();
+  for (const auto& [to, from] : pairing.graphs) {
+    to->blocks() = from->blocks();
+    to->userObjects() = from->userObjects();
+  }
   return {};
 }
 
 GraphLaunch GraphExec::prepareLaunch() const {
   GraphLaunch launch;
   launch.steps.reserve(slots_.size());
-  for (const auto& [node, after] : slots_) {
+  std::vector<uint32_t> lastStepOf;  // each slot
+  for (const auto& [node, slotsBefore] : slots_) {
     Task& task = node->task;
+    std::vector<uint32_t> after;
+    for (const uint32_t slot : slotsBefore) after.push_back(lastStepOf[slot]);
+    for (const hipStreamBatchMemOpParams& operation : task.operations) {
+      launch.steps.push_back(
+          {task.command, std::exchange(after, {static_cast<uint32_t>(launch.steps.size())})});
+      launch.steps.back().command.action = actionOf(operation);
+    }
+    lastStepOf.push_back(launch.steps.size());
     Step step{node->enabled ? commandToLaunch(task) : commandOfThisCall(runtime::MarkerCommand{}), after};
     if (task.type == hipGraphNodeTypeWaitEvent) addWait(launch, step, task.event);
     if (task.type == hipGraphNodeTypeEventRecord) {
@@ -126,8 +149,12 @@ GraphLaunch GraphExec::prepareLaunch() const {
   return launch;
 }
 
-hipGraphExec_t instantiate(const Graph& graph) {
-  return global<Execs>().add(std::make_shared<GraphExec>(graph));
+hipGraphExec_t instantiate(const Graph& graph, uint64_t flags) {
+  return global<Execs>().add(std::make_shared<GraphExec>(graph, flags));
+}
+
+bool changesKind(const Task& before, const Task& after) {
+  return since(6) && before.kind && after.kind && before.kind != after.kind;
 }
 
 GraphExec& execFor(hipGraphExec_t handle) { return *global<Execs>().get(handle); }

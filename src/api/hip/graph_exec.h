@@ -31,7 +31,9 @@ class GraphExec {
     hipGraphNode_t node = nullptr;
   };
 
-  explicit GraphExec(const Graph& graph);
+  GraphExec(const Graph& graph, uint64_t flags);
+
+  uint64_t flags() const { return flags_; }
 
   // Its copy of a node of the graph that it was made from. Fails the call if it has none.
   Node& twinOf(hipGraphNode_t original) const;
@@ -51,11 +53,16 @@ class GraphExec {
   std::vector<uint32_t> layOut(const Graph& graph, const std::vector<uint32_t>& before);
 
   const std::unique_ptr<Graph> graph_;
+  const uint64_t flags_;
   std::unordered_map<hipGraphNode_t, Node*> twins_;
   std::vector<Slot> slots_;
 };
 
-hipGraphExec_t instantiate(const Graph& graph);
+hipGraphExec_t instantiate(const Graph& graph, uint64_t flags = 0);
+
+// From HIP 6 on, an executable graph's copy keeps its kind.
+bool changesKind(const Task& before, const Task& after);
+
 // A null or stale handle fails the call.
 GraphExec& execFor(hipGraphExec_t handle);
 void destroyExec(hipGraphExec_t handle);

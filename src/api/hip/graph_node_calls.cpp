@@ -1,46 +1,67 @@
 // Entry points: the nodes of graphs. Each type can be added, read, changed, and changed in an executable
 // graph.
+#include <set>
 #include <utility>
 
-#include "api/hip/graph.h"
 #include "api/hip/graph_exec.h"
+#include "api/hip/graph_nodes.h"
 
 namespace wavetank::hip {
 namespace {
 
-// Where a new node goes.
-struct Position {
-  hipGraphNode_t* node;
-  hipGraph_t graph;
-  const hipGraphNode_t* dependencies;
-  size_t count;
-};
+std::vector<Node*> dependenciesAt(const Position& position) {
+  expect(position.node != nullptr);
+  std::vector<Node*> nodes = graphFor(position.graph).own(position.dependencies, position.count);
+  if (since(6) && std::set(nodes.begin(), nodes.end()).size() != nodes.size())
+    reject(hipErrorInvalidValue, "a dependency is listed twice");
+  return nodes;
+}
+
+// A node cannot be changed to a copy of nothing, or of a place to itself.
+size_t soundSize(const void* to, const void* from, size_t bytes) {
+  expect(bytes != 0 && (to != from || !to));
+  return bytes;
+}
+
+// HIP 5 lets a copy of nothing be added.
+size_t sizeToAdd(size_t bytes) {
+  expect(bytes != 0 || !since(6));
+  return bytes;
+}
+
+}  // namespace
 
 void add(const Position& position, Task task) {
-  expect(position.node != nullptr);
-  Graph& graph = graphFor(position.graph);
-  *position.node = graph.add(std::move(task), graph.own(position.dependencies, position.count)).handle;
+  const std::vector<Node*> dependencies = dependenciesAt(position);
+  *position.node = graphFor(position.graph).add(std::move(task), dependencies).handle;
+}
+
+void addChild(const Position& position, hipGraph_t child) {
+  const std::vector<Node*> dependencies = dependenciesAt(position);
+  *position.node = graphFor(position.graph).addChild(graphFor(child), dependencies).handle;
 }
 
 void set(hipGraphNode_t node, Task task) { setTask(nodeFor(node), std::move(task)); }
 
 void set(hipGraphExec_t exec, hipGraphNode_t node, Task task) {
-  setTask(execFor(exec).twinOf(node), std::move(task));
+  Node& twin = execFor(exec).twinOf(node);
+  if (changesKind(twin.task, task))
+    reject(hipErrorInvalidValue, "the copy is of another kind than the node's");
+  setTask(twin, std::move(task));
 }
 
-// A copy of nothing can be added, but a node cannot be changed to one.
-size_t nonZero(size_t bytes) {
-  expect(bytes != 0);
-  return bytes;
+void setChild(hipGraphExec_t exec, hipGraphNode_t node, hipGraph_t child) {
+  Graph& target = required(execFor(exec).twinOf(node).child.get());
+  if (GraphExec::update(target, graphFor(child)).result != hipGraphExecUpdateSuccess)
+    reject(since(6) ? hipErrorUnknown : hipErrorGraphExecUpdateFailure,
+           "the new child graph has another shape, or other types of node");
 }
 
-hipEvent_t eventOf(hipGraphNode_t node, hipGraphNodeType type) {
-  const Task& task = nodeFor(node).task;
-  expect(task.type == type);
-  return task.eventHandle;
+Task& taskOf(hipGraphNode_t node, hipGraphNodeType type) {
+  Task& task = nodeFor(node).task;
+  if (task.type != type) reject(hipErrorInvalidValue, "the node is of another type");
+  return task;
 }
-
-}  // namespace
 
 HIP_API hipError_t hipGraphAddEmptyNode(hipGraphNode_t* node, hipGraph_t graph,
                                         const hipGraphNode_t* dependencies, size_t count) {
@@ -129,56 +150,63 @@ HIP_API hipError_t hipGraphExecHostNodeSetParams(hipGraphExec_t exec, hipGraphNo
 HIP_API hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t* node, hipGraph_t graph,
                                            const hipGraphNode_t* dependencies, size_t count, void* to,
                                            const void* from, size_t bytes, hipMemcpyKind kind) {
-  return graphCall([&] { add({node, graph, dependencies, count}, copyTask(to, from, bytes, kind)); });
+  return graphCall(
+      [&] { add({node, graph, dependencies, count}, copyTask(to, from, sizeToAdd(bytes), kind)); });
 }
 
 HIP_API hipError_t hipGraphMemcpyNodeSetParams1D(hipGraphNode_t node, void* to, const void* from,
                                                  size_t bytes, hipMemcpyKind kind) {
-  return graphCall([&] { set(node, copyTask(to, from, nonZero(bytes), kind)); });
+  return graphCall([&] { set(node, copyTask(to, from, soundSize(to, from, bytes), kind)); });
 }
 
 HIP_API hipError_t hipGraphExecMemcpyNodeSetParams1D(hipGraphExec_t exec, hipGraphNode_t node, void* to,
                                                      const void* from, size_t bytes, hipMemcpyKind kind) {
-  return graphCall([&] { set(exec, node, copyTask(to, from, nonZero(bytes), kind)); });
+  return graphCall([&] { set(exec, node, copyTask(to, from, soundSize(to, from, bytes), kind)); });
 }
 
 HIP_API hipError_t hipGraphAddMemcpyNodeFromSymbol(hipGraphNode_t* node, hipGraph_t graph,
                                                    const hipGraphNode_t* dependencies, size_t count, void* to,
                                                    const void* symbol, size_t bytes, size_t offset,
                                                    hipMemcpyKind kind) {
-  return graphCall(
-      [&] { add({node, graph, dependencies, count}, copyFromSymbolTask(to, symbol, bytes, offset, kind)); });
+  return graphCall([&] {
+    add({node, graph, dependencies, count}, copyFromSymbolTask(to, symbol, sizeToAdd(bytes), offset, kind));
+  });
 }
 
 HIP_API hipError_t hipGraphMemcpyNodeSetParamsFromSymbol(hipGraphNode_t node, void* to, const void* symbol,
                                                          size_t bytes, size_t offset, hipMemcpyKind kind) {
-  return graphCall([&] { set(node, copyFromSymbolTask(to, symbol, nonZero(bytes), offset, kind)); });
+  return graphCall(
+      [&] { set(node, copyFromSymbolTask(to, symbol, soundSize(to, symbol, bytes), offset, kind)); });
 }
 
 HIP_API hipError_t hipGraphExecMemcpyNodeSetParamsFromSymbol(hipGraphExec_t exec, hipGraphNode_t node,
                                                              void* to, const void* symbol, size_t bytes,
                                                              size_t offset, hipMemcpyKind kind) {
-  return graphCall([&] { set(exec, node, copyFromSymbolTask(to, symbol, nonZero(bytes), offset, kind)); });
+  return graphCall(
+      [&] { set(exec, node, copyFromSymbolTask(to, symbol, soundSize(to, symbol, bytes), offset, kind)); });
 }
 
 HIP_API hipError_t hipGraphAddMemcpyNodeToSymbol(hipGraphNode_t* node, hipGraph_t graph,
                                                  const hipGraphNode_t* dependencies, size_t count,
                                                  const void* symbol, const void* from, size_t bytes,
                                                  size_t offset, hipMemcpyKind kind) {
-  return graphCall(
-      [&] { add({node, graph, dependencies, count}, copyToSymbolTask(symbol, from, bytes, offset, kind)); });
+  return graphCall([&] {
+    add({node, graph, dependencies, count}, copyToSymbolTask(symbol, from, sizeToAdd(bytes), offset, kind));
+  });
 }
 
 HIP_API hipError_t hipGraphMemcpyNodeSetParamsToSymbol(hipGraphNode_t node, const void* symbol,
                                                        const void* from, size_t bytes, size_t offset,
                                                        hipMemcpyKind kind) {
-  return graphCall([&] { set(node, copyToSymbolTask(symbol, from, nonZero(bytes), offset, kind)); });
+  return graphCall(
+      [&] { set(node, copyToSymbolTask(symbol, from, soundSize(symbol, from, bytes), offset, kind)); });
 }
 
 HIP_API hipError_t hipGraphExecMemcpyNodeSetParamsToSymbol(hipGraphExec_t exec, hipGraphNode_t node,
                                                            const void* symbol, const void* from, size_t bytes,
                                                            size_t offset, hipMemcpyKind kind) {
-  return graphCall([&] { set(exec, node, copyToSymbolTask(symbol, from, nonZero(bytes), offset, kind)); });
+  return graphCall(
+      [&] { set(exec, node, copyToSymbolTask(symbol, from, soundSize(symbol, from, bytes), offset, kind)); });
 }
 
 HIP_API hipError_t hipGraphAddEventRecordNode(hipGraphNode_t* node, hipGraph_t graph,
@@ -189,7 +217,7 @@ HIP_API hipError_t hipGraphAddEventRecordNode(hipGraphNode_t* node, hipGraph_t g
 }
 
 HIP_API hipError_t hipGraphEventRecordNodeGetEvent(hipGraphNode_t node, hipEvent_t* event) {
-  return graphCall([&] { required(event) = eventOf(node, hipGraphNodeTypeEventRecord); });
+  return graphCall([&] { required(event) = taskOf(node, hipGraphNodeTypeEventRecord).eventHandle; });
 }
 
 HIP_API hipError_t hipGraphEventRecordNodeSetEvent(hipGraphNode_t node, hipEvent_t event) {
@@ -209,7 +237,7 @@ HIP_API hipError_t hipGraphAddEventWaitNode(hipGraphNode_t* node, hipGraph_t gra
 }
 
 HIP_API hipError_t hipGraphEventWaitNodeGetEvent(hipGraphNode_t node, hipEvent_t* event) {
-  return graphCall([&] { required(event) = eventOf(node, hipGraphNodeTypeWaitEvent); });
+  return graphCall([&] { required(event) = taskOf(node, hipGraphNodeTypeWaitEvent).eventHandle; });
 }
 
 HIP_API hipError_t hipGraphEventWaitNodeSetEvent(hipGraphNode_t node, hipEvent_t event) {
@@ -224,11 +252,7 @@ HIP_API hipError_t hipGraphExecEventWaitNodeSetEvent(hipGraphExec_t exec, hipGra
 HIP_API hipError_t hipGraphAddChildGraphNode(hipGraphNode_t* node, hipGraph_t handle,
                                              const hipGraphNode_t* dependencies, size_t count,
                                              hipGraph_t child) {
-  return graphCall([&] {
-    expect(node != nullptr);
-    Graph& graph = graphFor(handle);
-    *node = graph.addChild(graphFor(child), graph.own(dependencies, count)).handle;
-  });
+  return graphCall([&] { addChild({node, handle, dependencies, count}, child); });
 }
 
 HIP_API hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t node, hipGraph_t* child) {
@@ -237,11 +261,7 @@ HIP_API hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t node, hipGraph_
 
 HIP_API hipError_t hipGraphExecChildGraphNodeSetParams(hipGraphExec_t exec, hipGraphNode_t node,
                                                        hipGraph_t child) {
-  return graphCall([&] {
-    Graph& target = required(execFor(exec).twinOf(node).child.get());
-    if (GraphExec::update(target, graphFor(child)).result != hipGraphExecUpdateSuccess)
-      reject(hipErrorGraphExecUpdateFailure, "the new child graph has another shape, or other types of node");
-  });
+  return graphCall([&] { setChild(exec, node, child); });
 }
 
 }  // namespace wavetank::hip

@@ -8,9 +8,11 @@
 
 #include "api/hip/call.h"
 #include "api/hip/context.h"
+#include "api/hip/cooperative.h"
 #include "api/hip/copies.h"
 #include "api/hip/launch.h"
 #include "api/hip/region.h"
+#include "api/hip/stream_values.h"
 #include "runtime/align.h"
 #include "runtime/kernel.h"
 #include "support/error.h"
@@ -48,10 +50,11 @@ Task taskFor(hipGraphNodeType type, runtime::Action action) {
   return taskFor(type, commandOfThisCall(std::move(action)));
 }
 
-Task taskForCopy(CopyForm form, const std::optional<runtime::CopyCommand>& copy) {
+Task taskForCopy(CopyForm form, hipMemcpyKind kind, const std::optional<runtime::CopyCommand>& copy) {
   Task task =
       copy ? taskFor(hipGraphNodeTypeMemcpy, runtime::Action(*copy)) : emptyTask(hipGraphNodeTypeMemcpy);
   task.form = form;
+  task.kind = kind;
   return task;
 }
 
@@ -63,7 +66,7 @@ CopyForm formOfCopy(std::string_view call) {
 }
 
 template <class Action, class SomeTask>
-auto& actionOf(SomeTask& task) {
+auto& partOf(SomeTask& task) {
   return required(std::get_if<Action>(&task.command.action));
 }
 
@@ -90,7 +93,7 @@ void warnOfFreedArguments(Task& task) {
     if (memory().find(pointer)) return false;
     const std::optional<runtime::Neighbour> nearest = memory().nearest(pointer);
     printMessage(fmt::format("warning: {}: the graph passes kernel {} the pointer {:#x}, which is now {}",
-                             thisThread.call, actionOf<runtime::LaunchCommand>(task).kernel->displayName(),
+                             thisThread.call, partOf<runtime::LaunchCommand>(task).kernel->displayName(),
                              pointer, nearest ? nearest->describe() : "in no allocation"));
     return true;
   });
@@ -115,23 +118,29 @@ Task kernelTask(const hipKernelNodeParams& params) {
 }
 
 Task copyTask(const hipMemcpy3DParms& params) {
-  Task task = taskForCopy(CopyForm::Box, copyCommand(params));
+  Task task = taskForCopy(CopyForm::Box, params.kind, copyCommand(params));
   task.copy = params;
   return task;
 }
 
+Task copyTask(const HIP_MEMCPY3D& params) {
+  Task task = taskForCopy(CopyForm::Box, hipMemcpyDefault, copyCommand(params));
+  task.driverCopy = params;
+  return task;
+}
+
 Task copyTask(void* to, const void* from, size_t bytes, hipMemcpyKind kind) {
-  return taskForCopy(CopyForm::Linear, copyCommand({to}, {from}, {bytes}, kind));
+  return taskForCopy(CopyForm::Linear, kind, copyCommand({to}, {from}, {bytes}, kind));
 }
 
 Task copyFromSymbolTask(void* to, const void* symbol, size_t bytes, size_t offset, hipMemcpyKind kind) {
   const void* from = partOfSymbol(symbol, offset, bytes, Access::Read);
-  return taskForCopy(CopyForm::FromSymbol, copyCommand({to}, {from}, {bytes}, kind));
+  return taskForCopy(CopyForm::FromSymbol, kind, copyCommand({to}, {from}, {bytes}, kind));
 }
 
 Task copyToSymbolTask(const void* symbol, const void* from, size_t bytes, size_t offset, hipMemcpyKind kind) {
   const void* to = partOfSymbol(symbol, offset, bytes, Access::Write);
-  return taskForCopy(CopyForm::ToSymbol, copyCommand({to}, {from}, {bytes}, kind));
+  return taskForCopy(CopyForm::ToSymbol, kind, copyCommand({to}, {from}, {bytes}, kind));
 }
 
 Task fillTask(const hipMemsetParams& params) {
@@ -142,7 +151,9 @@ Task fillTask(const hipMemsetParams& params) {
   const runtime::Region to =
       locate({params.dst, params.height > 1 ? params.pitch : 0}, extent, Access::Write);
   if (!to.allocation) failStray({to.start, to, extent, Access::Write});
-  return taskFor(hipGraphNodeTypeMemset, runtime::FillCommand{to, extent, params.value, size});
+  Task task = taskFor(hipGraphNodeTypeMemset, runtime::FillCommand{to, extent, params.value, size});
+  task.fill = params;
+  return task;
 }
 
 Task hostTask(const hipHostNodeParams& params) {
@@ -158,11 +169,37 @@ Task eventTask(hipGraphNodeType type, hipEvent_t event) {
   return task;
 }
 
+Task allocateTask(hipMemAllocNodeParams& params) {
+  params.dptr = nullptr;
+  Task task = emptyTask(hipGraphNodeTypeMemAlloc);
+  task.block = makeGraphBlock(params);
+  params.dptr = task.block->params.dptr;
+  return task;
+}
+
+Task freeTask(const void* pointer) {
+  Task task = emptyTask(hipGraphNodeTypeMemFree);
+  task.block = graphBlockToFree(pointer);
+  return task;
+}
+
+Task batchTask(const hipBatchMemOpNodeParams& params) {
+  constexpr unsigned kMostOperations = 256;
+  expect(params.paramArray && params.count <= kMostOperations && params.flags == 0);
+  Task task = emptyTask(hipGraphNodeTypeBatchMemOp);
+  task.batch = params;
+  task.operations.assign(params.paramArray, params.paramArray + params.count);
+  for (const hipStreamBatchMemOpParams& operation : task.operations) actionOf(operation);
+  return task;
+}
+
 std::optional<Task> capturedTask(runtime::Command command) {
   runtime::Action& action = command.action;
   const auto* host = std::get_if<runtime::HostCommand>(&action);
   std::optional<hipGraphNodeType> type;
+  bool isCooperative = false;
   if (auto* launch = std::get_if<runtime::LaunchCommand>(&action)) {
+    isCooperative = std::exchange(launch->gridSync, nullptr) != nullptr;
     launch->anyOrder = false;  // its edges say what it follows
     type = hipGraphNodeTypeKernel;
   }
@@ -171,12 +208,13 @@ std::optional<Task> capturedTask(runtime::Command command) {
   if (host && host->function.target<HostFunction>()) type = hipGraphNodeTypeHost;
   if (!type) return std::nullopt;
   Task task = taskFor(*type, std::move(command));
+  task.attributes.cooperative = isCooperative;
   if (type == hipGraphNodeTypeMemcpy) task.form = formOfCopy(task.command.call);
   return task;
 }
 
 hipKernelNodeParams kernelParamsOf(Task& task, std::vector<void*>& arguments) {
-  runtime::LaunchCommand& launch = actionOf<runtime::LaunchCommand>(task);
+  runtime::LaunchCommand& launch = partOf<runtime::LaunchCommand>(task);
   arguments.clear();
   for (const runtime::Parameter& parameter : launch.kernel->parameters())
     arguments.push_back(launch.arguments.data() + parameter.offset);
@@ -193,7 +231,7 @@ hipKernelNodeParams kernelParamsOf(Task& task, std::vector<void*>& arguments) {
 
 hipMemcpy3DParms copyParamsOf(const Task& task) {
   if (task.copy) return *task.copy;
-  const auto& [to, from, extent] = actionOf<runtime::CopyCommand>(task);
+  const auto& [to, from, extent] = partOf<runtime::CopyCommand>(task);
   hipMemcpy3DParms params{};
   params.srcPtr = pitchedPointerOf(from, extent.width);
   params.dstPtr = pitchedPointerOf(to, extent.width);
@@ -202,8 +240,19 @@ hipMemcpy3DParms copyParamsOf(const Task& task) {
   return params;
 }
 
+HIP_MEMCPY3D driverCopyParamsOf(const Task& task) {
+  if (task.driverCopy) return *task.driverCopy;
+  const auto& [fromArray, fromAt, from, toArray, toAt, to, extent, kind] = copyParamsOf(task);
+  return {fromAt.x,     fromAt.y,      fromAt.z,    0,          hipMemoryTypeUnified,
+          nullptr,      from.ptr,      fromArray,   from.pitch, from.ysize,
+          toAt.x,       toAt.y,        toAt.z,      0,          hipMemoryTypeUnified,
+          nullptr,      to.ptr,        toArray,     to.pitch,   to.ysize,
+          extent.width, extent.height, extent.depth};
+}
+
 hipMemsetParams fillParamsOf(const Task& task) {
-  const runtime::FillCommand& fill = actionOf<runtime::FillCommand>(task);
+  if (task.fill) return *task.fill;
+  const runtime::FillCommand& fill = partOf<runtime::FillCommand>(task);
   if (fill.extent.depth > 1) failUnsupported("reading the parameters of a captured 3D fill");
   return {.dst = pointerTo(fill.to.start),
           .elementSize = fill.patternBytes,
@@ -214,12 +263,14 @@ hipMemsetParams fillParamsOf(const Task& task) {
 }
 
 hipHostNodeParams hostParamsOf(const Task& task) {
-  return required(actionOf<runtime::HostCommand>(task).function.target<HostFunction>());
+  return required(partOf<runtime::HostCommand>(task).function.target<HostFunction>());
 }
 
 runtime::Command commandToLaunch(Task& task) {
   warnOfFreedArguments(task);
   runtime::Command command = task.command;
+  if (task.attributes.cooperative != 0) makeCooperative(std::get<runtime::LaunchCommand>(command.action));
+  if (task.block) setAllocated(*task.block, task.type == hipGraphNodeTypeMemAlloc);
   bool isLive = true;
   if (auto* copy = std::get_if<runtime::CopyCommand>(&command.action)) {
     isLive &= findAgain(copy->to, copy->extent, Access::Write, command);

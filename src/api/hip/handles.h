@@ -17,6 +17,11 @@ namespace wavetank::hip {
 constexpr uintptr_t kFirstHandle = 0x4000'0000'0000;
 inline constinit std::atomic<uintptr_t> nextHandle = kFirstHandle;
 
+template <class Handle>
+Handle newHandle() {
+  return reinterpret_cast<Handle>(nextHandle += 64);
+}
+
 inline bool isHandle(const void* pointer) {
   const auto value = reinterpret_cast<uintptr_t>(pointer);
   return value > kFirstHandle && value <= nextHandle;
@@ -30,7 +35,7 @@ class HandleTable {
   explicit HandleTable(hipError_t invalid) : invalid_(invalid) {}
 
   Handle add(std::shared_ptr<Object> object) {
-    const auto handle = reinterpret_cast<Handle>(nextHandle += 64);
+    const auto handle = newHandle<Handle>();
     const std::lock_guard lock(mutex_);
     objects_.emplace(handle, std::move(object));
     return handle;

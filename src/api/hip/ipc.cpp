@@ -7,6 +7,7 @@
 #include "api/hip/call.h"
 #include "api/hip/context.h"
 #include "api/hip/event.h"
+#include "api/hip/virtual_memory.h"
 #include "runtime/align.h"
 #include "runtime/sharing.h"
 #include "support/error.h"
@@ -76,7 +77,7 @@ HIP_API hipError_t hipIpcOpenMemHandle(void** pointer, hipIpcMemHandle_t handle,
 HIP_API hipError_t hipIpcCloseMemHandle(void* pointer) {
   return call([&] {
     const runtime::AllocationRef allocation = allocationHolding(pointer);
-    if (allocation->owner != runtime::Owner::OtherProcess)
+    if (allocation->owner != runtime::Owner::OtherProcess || isVirtual(*allocation))
       reject(hipErrorInvalidValue, "the pointer is not from hipIpcOpenMemHandle");
     freeWhenIdle(*allocation);
   });

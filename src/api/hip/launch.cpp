@@ -10,9 +10,10 @@
 
 #include "api/hip/call.h"
 #include "api/hip/context.h"
+#include "api/hip/cooperative.h"
 #include "api/hip/event.h"
-#include "api/hip/handles.h"
 #include "api/hip/modules.h"
+#include "api/hip/properties.h"
 #include "api/hip/registry.h"
 #include "api/hip/thread_data.h"
 #include "runtime/align.h"
@@ -23,16 +24,6 @@ namespace {
 using KernelRef = std::shared_ptr<runtime::Kernel>;
 
 constexpr uint32_t kAnyOrderLaunch = 1;  // hipExtAnyOrderLaunch
-
-struct Configuration {
-  dim3 workItems{};
-  dim3 block{};
-  size_t sharedBytes = 0;
-  hipStream_t stream = nullptr;
-  hipEvent_t start = nullptr;
-  hipEvent_t stop = nullptr;
-  uint32_t flags = 0;
-};
 
 // A `<<<>>>` whose arguments are being evaluated. They may launch kernels themselves, so these nest.
 struct PendingLaunch {
@@ -51,15 +42,6 @@ PendingLaunch popPendingLaunch() {
   PendingLaunch launch = std::move(launches.back());
   launches.pop_back();
   return launch;
-}
-
-dim3 workItemsOf(dim3 grid, dim3 block) {
-  dim3 items{};
-  expect(!__builtin_mul_overflow(grid.x, block.x, &items.x) &&
-             !__builtin_mul_overflow(grid.y, block.y, &items.y) &&
-             !__builtin_mul_overflow(grid.z, block.z, &items.z),
-         hipErrorInvalidConfiguration);
-  return items;
 }
 
 void validate(const runtime::Kernel& kernel, const Configuration& configuration) {
@@ -106,7 +88,7 @@ std::vector<std::byte> copyArguments(const runtime::Kernel& kernel, void* const*
   const auto tag = [&](size_t index) { return runtime::addressOf(extra[index]); };
   expect(tag(0) == HIP_LAUNCH_PARAM_BUFFER_POINTER && tag(2) == HIP_LAUNCH_PARAM_BUFFER_SIZE &&
              tag(4) == HIP_LAUNCH_PARAM_END,
-         hipErrorNotInitialized);
+         since(6) ? hipErrorInvalidValue : hipErrorNotInitialized);
   const auto* buffer = static_cast<const std::byte*>(extra[1]);
   expect(buffer || kernel.explicitBytes() == 0);
   return {buffer, buffer + kernel.explicitBytes()};
@@ -126,11 +108,22 @@ runtime::LaunchCommand commandFor(const void* function, KernelRef kernel, const 
           .function = runtime::addressOf(function)};
 }
 
+// The other attributes are hints.
+Configuration withAttributes(Configuration configuration, const hipLaunchAttribute* attributes,
+                             size_t count) {
+  expect(attributes || count == 0);
+  for (const hipLaunchAttribute& attribute : std::span(attributes, count))
+    if (attribute.id == hipLaunchAttributeCooperative)
+      configuration.isCooperative = attribute.value.cooperative != 0;
+  return configuration;
+}
+
 void submit(const void* function, KernelRef kernel, const Configuration& configuration,
             std::vector<std::byte> arguments) {
   const StreamRef stream = streamFor(configuration.stream);
   runtime::LaunchCommand command =
       commandFor(function, std::move(kernel), configuration, std::move(arguments));
+  if (configuration.isCooperative) makeCooperative(command);
   const EventRef start = configuration.start ? eventFor(configuration.start) : nullptr;
   const EventRef stop = configuration.stop ? eventFor(configuration.stop) : nullptr;
   if (start) start->record(*stream);
@@ -138,8 +131,19 @@ void submit(const void* function, KernelRef kernel, const Configuration& configu
   if (stop) stop->record(*stream);
 }
 
+}  // namespace
+
+dim3 workItemsOf(dim3 grid, dim3 block) {
+  dim3 items{};
+  expect(!__builtin_mul_overflow(grid.x, block.x, &items.x) &&
+             !__builtin_mul_overflow(grid.y, block.y, &items.y) &&
+             !__builtin_mul_overflow(grid.z, block.z, &items.z),
+         hipErrorInvalidConfiguration);
+  return items;
+}
+
 void launchRegistered(const void* hostFunction, const Configuration& configuration, void** arguments) {
-  const KernelRef kernel = registeredKernel(hostFunction);
+  const KernelRef kernel = anyKernel(hostFunction);
   submit(hostFunction, kernel, configuration, gatherArguments(*kernel, arguments));
 }
 
@@ -152,30 +156,10 @@ void launchFromModule(hipFunction_t function, const Configuration& configuration
          extra ? copyArguments(*kernel, extra) : gatherArguments(*kernel, arguments));
 }
 
-void launchOnDevices(std::span<const hipLaunchParams> launches, unsigned flags) {
-  std::vector<StreamRef> streams;
-  for (const hipLaunchParams& launch : launches) {
-    expect(launch.stream != nullptr, hipErrorInvalidHandle);
-    const StreamRef stream = streamFor(launch.stream);
-    for (const StreamRef& other : streams)
-      expect(&other->context() != &stream->context(), hipErrorInvalidDevice);
-    streams.push_back(stream);
-  }
-  if ((flags & hipCooperativeLaunchMultiDeviceNoPreSync) == 0)
-    for (const StreamRef& stream : streams) stream->finishOwnWork();
-  for (const auto& [function, grid, block, arguments, sharedBytes, stream] : launches)
-    launchRegistered(function, {workItemsOf(grid, block), block, sharedBytes, stream}, arguments);
-  if ((flags & hipCooperativeLaunchMultiDeviceNoPostSync) == 0)
-    for (const StreamRef& stream : streams) stream->finishOwnWork();
-}
-
-}  // namespace
-
 runtime::LaunchCommand launchCommand(const hipKernelNodeParams& params) {
   const auto& [block, extra, function, grid, arguments, sharedBytes] = params;
   expect(function && (!arguments || !extra));
-  const KernelRef kernel =
-      isHandle(function) ? kernelFor(static_cast<hipFunction_t>(function)) : registeredKernel(function);
+  const KernelRef kernel = anyKernel(function);
   return commandFor(function, kernel, {workItemsOf(grid, block), block, sharedBytes},
                     extra ? copyArguments(*kernel, extra) : gatherArguments(*kernel, arguments));
 }
@@ -247,10 +231,22 @@ HIP_API hipError_t hipExtLaunchKernel(const void* hostFunction, dim3 grid, dim3 
   });
 }
 
-HIP_API hipError_t hipExtLaunchMultiKernelMultiDevice(hipLaunchParams* launches, int count, unsigned flags) {
+HIP_API hipError_t hipLaunchKernelExC(const hipLaunchConfig_t* config, const void* hostFunction,
+                                      void** arguments) {
   return call([&] {
-    expect(launches && count >= 0 && count <= deviceCount());
-    launchOnDevices(std::span(launches, count), flags);
+    const auto& [grid, block, sharedBytes, stream, attributes, count] = required(config);
+    launchRegistered(
+        hostFunction,
+        withAttributes({workItemsOf(grid, block), block, sharedBytes, stream}, attributes, count), arguments);
+  });
+}
+
+HIP_API hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG* config, hipFunction_t function,
+                                        void** arguments, void** extra) {
+  return call([&] {
+    const auto& [gridX, gridY, gridZ, x, y, z, sharedBytes, stream, attributes, count] = required(config);
+    const Configuration plain{workItemsOf({gridX, gridY, gridZ}, {x, y, z}), {x, y, z}, sharedBytes, stream};
+    launchFromModule(function, withAttributes(plain, attributes, count), arguments, extra);
   });
 }
 
@@ -260,6 +256,7 @@ HIP_API hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,
                                          void** extra) {
   return call([&] {
     const dim3 block{blockX, blockY, blockZ};
+    expect(!since(6) || (gridX <= INT32_MAX && std::max(gridY, gridZ) <= kMaxGridHeight));
     launchFromModule(function, {workItemsOf({gridX, gridY, gridZ}, block), block, sharedBytes, stream},
                      arguments, extra);
   });

@@ -3,6 +3,7 @@
 #include "api/hip/call.h"
 #include "api/hip/capture.h"
 #include "api/hip/context.h"
+#include "api/hip/graph_memory.h"
 #include "api/hip/properties.h"
 #include "runtime/align.h"
 #include "runtime/host_memory.h"
@@ -46,7 +47,10 @@ void allocatePitched(void** pointer, size_t* pitch, hipExtent extent) {
 
 void release(void* pointer, FreeCall used) {
   expectUnsafeCallAllowed();
-  if (pointer) freeWhenIdle(*allocationToFree(pointer, used));
+  if (!pointer) return;
+  const runtime::AllocationRef allocation = allocationToFree(pointer, used);
+  if (!returnToGraph(*allocation)) return freeWhenIdle(*allocation);
+  runtime::hostWaits(currentContext().device(), runtime::HostWait::Unpromised, thisThread.call);
 }
 
 }  // namespace
@@ -58,8 +62,10 @@ HIP_API hipError_t hipMalloc(void** pointer, size_t size) {
 HIP_API hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
   return call([&] {
     const bool isSignal = flags == hipMallocSignalMemory;
-    expect(isSignal ? size == sizeof(uint64_t) : flags == 0 || flags == hipDeviceMallocFinegrained);
-    allocateInto(pointer, size, isSignal ? MemoryKind::Pinned : MemoryKind::Device, 0, isSignal);
+    expect(isSignal ? size == sizeof(uint64_t)
+                    : flags <= (since(6) ? hipDeviceMallocContiguous : hipDeviceMallocFinegrained));
+    allocateInto(pointer, size, isSignal ? MemoryKind::Pinned : MemoryKind::Device, since(6) ? flags : 0,
+                 isSignal);
   });
 }
 

@@ -41,9 +41,4 @@ hipError_t refuseAsAmdDoes(const char* name, std::once_flag& warned) {
   }
 #include "api/hip/exports.def"
 
-// It only fills in a structure, and headers call it for programs that never go on to use a texture.
-HIP_API hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, hipChannelFormatKind kind) {
-  return {x, y, z, w, kind};
-}
-
 }  // namespace wavetank::hip

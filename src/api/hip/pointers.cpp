@@ -1,8 +1,10 @@
 // Entry points: questions about pointers.
 #include <cstring>
 
+#include "api/hip/advice.h"
 #include "api/hip/allocation.h"
 #include "api/hip/call.h"
+#include "api/hip/context.h"
 #include "api/hip/older.h"
 #include "runtime/align.h"
 
@@ -44,7 +46,8 @@ hipError_t getAttribute(void* data, hipPointer_attribute attribute, void* pointe
       return answer(forProgram(isOnHost(allocation) ? hipMemoryTypeHost : hipMemoryTypeDevice), known);
     case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER: return answer(pointer, known);
     case HIP_POINTER_ATTRIBUTE_HOST_POINTER: return answer(pointer, isOnHost(allocation));
-    case HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS: return answer(true, true);
+    case HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+      return since(6) ? answer(syncsOperations(allocation), known) : answer(true, true);
     case HIP_POINTER_ATTRIBUTE_BUFFER_ID: return answer(static_cast<uint32_t>(allocation.id), known);
     case HIP_POINTER_ATTRIBUTE_IS_MANAGED: return answer(allocation.kind == MemoryKind::Managed, known);
     case HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR: return answer(allocation.base, known);
@@ -55,6 +58,8 @@ hipError_t getAttribute(void* data, hipPointer_attribute attribute, void* pointe
       answer(known ? static_cast<int>(allocation.device) : hipInvalidDeviceId, true);
       return known ? hipSuccess : hipErrorInvalidValue;
     case HIP_POINTER_ATTRIBUTE_CONTEXT:
+      if (!since(6)) return hipErrorNotSupported;
+      return answer(handleOf(contextFor(static_cast<int>(allocation.device))), known);
     case HIP_POINTER_ATTRIBUTE_P2P_TOKENS:
     case HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE:
     case HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:

@@ -27,7 +27,9 @@ struct Pool {
   uint64_t releaseThreshold = 0;
   uint64_t usedBytes = 0;
   uint64_t usedHigh = 0;
+  uint64_t reservedBytes = 0;  // what a real pool would hold
   uint64_t reservedHigh = 0;
+  uint64_t maxBytes = 0;  // 0 for no limit
   std::map<int, hipMemAccessFlags> peerAccess{};
   bool isOpenToPeers = false;  // from the first grant on
 };
@@ -54,6 +56,8 @@ struct Pools {
   std::unordered_map<uint64_t, runtime::AllocationRef> borrowedPages;  // by the allocation that took a Spare
   std::deque<Spare> spares;                                            // the latest, oldest first
 };
+
+hipError_t badDevice() { return since(6) ? hipErrorInvalidDevice : hipErrorInvalidValue; }
 
 // An entry point whose body is given the locked pools.
 template <class Body>
@@ -110,6 +114,7 @@ runtime::AllocationRef allocateFrom(Pools& pools, hipMemPool_t handle, void** po
   const std::shared_ptr<Pool> pool = pools.handles.get(handle);
   *pointer = nullptr;
   if (size == 0) return nullptr;
+  expect(pool->maxBytes == 0 || size <= pool->maxBytes - pool->usedBytes, hipErrorOutOfMemory);
   const runtime::Allocation wanted{.size = size, .device = pool->device};
   runtime::AllocationRef allocation = takeSpare(pools, stream, wanted);
   if (!allocation) allocation = allocate(wanted);
@@ -117,13 +122,28 @@ runtime::AllocationRef allocateFrom(Pools& pools, hipMemPool_t handle, void** po
   if (pool->isOpenToPeers) runtime::Memory::openToPeers(*allocation);
   pool->usedBytes += size;
   pool->usedHigh = std::max(pool->usedHigh, pool->usedBytes);
-  pool->reservedHigh = std::max(pool->reservedHigh, pool->usedBytes);
+  pool->reservedBytes = std::max(pool->reservedBytes, pool->usedBytes);
+  pool->reservedHigh = std::max(pool->reservedHigh, pool->reservedBytes);
   *pointer = runtime::pointerTo(allocation->base);
   return allocation;
 }
 
+Task capturedAllocation(void** pointer, size_t size, std::optional<hipMemPool_t> pool, const Stream& stream) {
+  hipMemAllocNodeParams params{};
+  params.poolProps.allocType = hipMemAllocationTypePinned;
+  const uint32_t device = pool ? global<Pools>().handles.get(*pool)->device : stream.context().index();
+  params.poolProps.location = {hipMemLocationTypeDevice, static_cast<int>(device)};
+  params.bytesize = size;
+  Task task = allocateTask(params);
+  required(pointer) = params.dptr;
+  return task;
+}
+
 // Without a pool, it takes the current one of the stream's device.
 void allocateInStream(void** pointer, size_t size, std::optional<hipMemPool_t> pool, Stream& stream) {
+  if (since(6) && size != 0 &&
+      captureTask(stream, [&] { return capturedAllocation(pointer, size, pool, stream); }))
+    return;
   auto& pools = global<Pools>();
   std::unique_lock lock(pools.mutex);
   runtime::AllocationRef allocation =
@@ -131,6 +151,10 @@ void allocateInStream(void** pointer, size_t size, std::optional<hipMemPool_t> p
   lock.unlock();
   if (!allocation) return checks().zeroSize(false);
   stream.submit(runtime::AllocateCommand{std::move(allocation)});
+}
+
+void trim(Pool& pool, uint64_t bytesToKeep) {
+  pool.reservedBytes = std::clamp(bytesToKeep, pool.usedBytes, pool.reservedBytes);
 }
 
 int* reusePolicy(Pool& pool, hipMemPoolAttr attribute) {
@@ -143,17 +167,12 @@ int* reusePolicy(Pool& pool, hipMemPoolAttr attribute) {
 uint64_t& byteCount(Pool& pool, hipMemPoolAttr attribute) {
   switch (attribute) {
     case hipMemPoolAttrReleaseThreshold: return pool.releaseThreshold;
-    case hipMemPoolAttrReservedMemCurrent:
+    case hipMemPoolAttrReservedMemCurrent: return pool.reservedBytes;
     case hipMemPoolAttrUsedMemCurrent: return pool.usedBytes;
     case hipMemPoolAttrReservedMemHigh: return pool.reservedHigh;
     case hipMemPoolAttrUsedMemHigh: return pool.usedHigh;
     default: fail(hipErrorInvalidValue);
   }
-}
-
-int deviceAt(const hipMemLocation& location) {
-  expect(location.type == hipMemLocationTypeDevice && isDevice(location.id));
-  return location.id;
 }
 
 }  // namespace
@@ -167,8 +186,11 @@ bool isPooled(const runtime::Allocation& allocation) {
 void leavePool(const runtime::Allocation& allocation) {
   auto& pools = global<Pools>();
   const std::lock_guard lock(pools.mutex);
-  if (const auto entry = pools.poolOfAllocation.extract(allocation.id))
-    entry.mapped()->usedBytes -= allocation.size;
+  if (const auto entry = pools.poolOfAllocation.extract(allocation.id)) {
+    Pool& pool = *entry.mapped();
+    pool.usedBytes -= allocation.size;
+    trim(pool, pool.releaseThreshold);
+  }
   pools.borrowedPages.erase(allocation.id);
 }
 
@@ -187,7 +209,10 @@ HIP_API hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
     const StreamRef stream = streamFor(handle);
     if (!pointer && since(7)) return;
     runtime::AllocationRef allocation = allocationToFree(pointer);
-    if (!isPooled(*allocation)) return freeWhenIdle(*allocation);
+    if (isGraphMemory(*allocation) &&
+        (captureTask(*stream, [&] { return freeTask(pointer); }) || returnToGraph(*allocation)))
+      return;
+    if (!isPooled(*allocation) && !isGraphMemory(*allocation)) return freeWhenIdle(*allocation);
     if (captureFree(*stream, allocation)) return;
     const Spare spare{stream, pagesOf(allocation)};
     expect(retire(*allocation, runtime::Memory::When::InStreamOrder));
@@ -197,9 +222,8 @@ HIP_API hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
 }
 
 HIP_API hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t* pool, int device) {
-  return poolCall([&](Pools& pools) {
-    required(pool) = pools.defaults[contextFor(device, hipErrorInvalidValue).index()];
-  });
+  return poolCall(
+      [&](Pools& pools) { required(pool) = pools.defaults[contextFor(device, badDevice()).index()]; });
 }
 
 HIP_API hipError_t hipDeviceGetMemPool(hipMemPool_t* pool, int device) {
@@ -210,7 +234,8 @@ HIP_API hipError_t hipDeviceGetMemPool(hipMemPool_t* pool, int device) {
 
 HIP_API hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool) {
   return poolCall([&](Pools& pools) {
-    expect(static_cast<int>(pools.handles.get(pool)->device) == device);
+    expect(isDevice(device));
+    expect(static_cast<int>(pools.handles.get(pool)->device) == device, badDevice());
     pools.current[device] = pool;
   });
 }
@@ -218,7 +243,9 @@ HIP_API hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool) {
 HIP_API hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* properties) {
   return poolCall([&](Pools& pools) {
     expect(pool != nullptr);
-    *pool = pools.create(deviceAt(required(properties).location));
+    expect(required(properties).allocType == hipMemAllocationTypePinned || !since(6));
+    *pool = pools.create(deviceAt(properties->location));
+    if (since(6)) pools.handles.get(*pool)->maxBytes = properties->maxSize;
   });
 }
 
@@ -231,8 +258,8 @@ HIP_API hipError_t hipMemPoolDestroy(hipMemPool_t pool) {
   });
 }
 
-HIP_API hipError_t hipMemPoolTrimTo(hipMemPool_t pool, size_t /*bytesToKeep*/) {
-  return poolCall([&](Pools& pools) { pools.handles.get(pool); });
+HIP_API hipError_t hipMemPoolTrimTo(hipMemPool_t pool, size_t bytesToKeep) {
+  return poolCall([&](Pools& pools) { trim(*pools.handles.get(pool), bytesToKeep); });
 }
 
 HIP_API hipError_t hipMemPoolGetAttribute(hipMemPool_t handle, hipMemPoolAttr attribute, void* value) {
@@ -264,9 +291,13 @@ HIP_API hipError_t hipMemPoolSetAttribute(hipMemPool_t handle, hipMemPoolAttr at
 HIP_API hipError_t hipMemPoolSetAccess(hipMemPool_t handle, const hipMemAccessDesc* list, size_t count) {
   return poolCall([&](Pools& pools) {
     Pool& pool = *pools.handles.get(handle);
+    expect(!list || !since(6) || std::cmp_less_equal(count, deviceCount()), badDevice());
     for (const hipMemAccessDesc& access : std::span(&required(list), count)) {
-      expect(access.flags == hipMemAccessFlagsProtNone || access.flags == hipMemAccessFlagsProtRead ||
-             access.flags == hipMemAccessFlagsProtReadWrite);
+      expect(access.location.type != hipMemLocationTypeDevice || isDevice(access.location.id), badDevice());
+      expect(isAccessFlags(access.flags));
+      expect(!since(6) || access.flags != hipMemAccessFlagsProtNone ||
+                 std::cmp_not_equal(access.location.id, pool.device),
+             badDevice());
       pool.peerAccess[deviceAt(access.location)] = access.flags;
       pool.isOpenToPeers |=
           access.flags != hipMemAccessFlagsProtNone && std::cmp_not_equal(access.location.id, pool.device);

@@ -6,7 +6,9 @@
 
 #include "api/hip/call.h"
 #include "api/hip/context.h"
+#include "api/hip/cooperative.h"
 #include "api/hip/older.h"
+#include "api/hip/texture.h"
 
 namespace wavetank::hip {
 namespace {
@@ -23,7 +25,7 @@ void setIdentity(Properties& all, const runtime::GpuModel& model, int device) {
   all.pciBusID = toInt(contextFor(device).device().slot() + 1);
 }
 
-// The texture limits stay 0, since there are no textures.
+// The limits of image textures and surfaces stay 0, since there are none.
 void setLimits(Properties& all, const runtime::GpuModel& model) {
   all.totalGlobalMem = memory().deviceBytes();
   all.totalConstMem = all.memPitch = toInt(all.totalGlobalMem);
@@ -43,10 +45,10 @@ void setLimits(Properties& all, const runtime::GpuModel& model) {
   all.clockInstructionRate = 1'000'000;
   all.memoryBusWidth = toInt(model.memoryBusBits);
   all.l2CacheSize = all.persistingL2CacheMaxSize = toInt(model.l2CacheBytes);
+  all.maxTexture1DLinear = kMaxLinearTextureWidth;
   all.textureAlignment = all.texturePitchAlignment = all.surfaceAlignment = kPitchAlignment;
 }
 
-// Cooperative launches stay off, so that programs which ask take another path.
 void setFeatures(Properties& all) {
   hipDeviceArch_t& arch = all.arch;
   arch.hasGlobalInt32Atomics = arch.hasGlobalInt64Atomics = arch.hasGlobalFloatAtomicExch = 1;
@@ -56,6 +58,9 @@ void setFeatures(Properties& all) {
   all.concurrentKernels = all.canMapHostMemory = 1;
   all.deviceOverlap = all.streamPrioritiesSupported = all.ipcEventSupported = 1;
   all.asyncEngineCount = 2;
+  all.cooperativeLaunch = all.cooperativeMultiDeviceLaunch = canCooperate();
+  all.cooperativeMultiDeviceUnmatchedFunc = all.cooperativeMultiDeviceUnmatchedSharedMem = canCooperate();
+  all.cooperativeMultiDeviceUnmatchedGridDim = all.cooperativeMultiDeviceUnmatchedBlockDim = canCooperate();
   all.unifiedAddressing = all.hostRegisterSupported = all.memoryPoolsSupported = 1;
   all.globalL1CacheSupported = all.localL1CacheSupported = 1;
   all.isLargeBar = all.hostNativeAtomicSupported = runtime::Runtime::get().sharesAddresses();
@@ -91,7 +96,7 @@ int laterAttributeOf(const Properties& all, hipDeviceAttribute_t attribute) {
     case hipDeviceAttributeSurfaceAlignment: return toInt(all.surfaceAlignment);
     case hipDeviceAttributeTotalGlobalMem: return toInt(all.totalGlobalMem);
     case hipDeviceAttributeMaxRegistersPerMultiprocessor: return all.regsPerMultiprocessor;
-    case hipDeviceAttributeVirtualMemoryManagementSupported: return 0;
+    case hipDeviceAttributeVirtualMemoryManagementSupported: return runtime::Runtime::get().sharesAddresses();
     case hipDeviceAttributeHostNumaId: return 0;
     case hipDeviceAttributeWallClockRate: return kWallClockKilohertz;
     case hipDeviceAttributeNumberOfXccs: return 1;

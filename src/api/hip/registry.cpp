@@ -186,7 +186,7 @@ HIP_API void __hipRegisterVar(void* binary, void* hostVariable, char* name) {
   global<Registry>().addSymbol(*static_cast<FatBinary*>(binary), hostVariable, name);
 }
 
-// Textures and surfaces are variables too. It is the calls that would bind them that are unsupported.
+// Textures and surfaces are variables too.
 HIP_API void __hipRegisterTexture(void* binary, void* hostVariable, char* name) {
   global<Registry>().addSymbol(*static_cast<FatBinary*>(binary), hostVariable, name);
 }

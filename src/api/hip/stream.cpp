@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "api/hip/advice.h"
 #include "api/hip/call.h"
 #include "api/hip/capture.h"
 #include "api/hip/context.h"
@@ -17,6 +18,8 @@ namespace {
 struct Streams : HandleTable<hipStream_t, Stream> {
   Streams() : HandleTable(hipErrorContextIsDestroyed) {}
 };
+
+constinit std::atomic<uint64_t> lastStreamId = 0;
 
 StreamRef perThreadStream(Context& context) {
   StreamRef& stream = threadData<std::map<Context*, StreamRef>>()[&context];
@@ -51,7 +54,9 @@ std::optional<runtime::HostWait> waitOf(const runtime::Action& action, Stream::W
   if (!blocks) return std::nullopt;
   const bool staysOnDevices = to.allocation->kind == runtime::MemoryKind::Device &&
                               from.allocation->kind == runtime::MemoryKind::Device;
-  return staysOnDevices ? runtime::HostWait::Unpromised : runtime::HostWait::Promised;
+  const bool isPromised =
+      !staysOnDevices || syncsOperations(*to.allocation) || syncsOperations(*from.allocation);
+  return isPromised ? runtime::HostWait::Promised : runtime::HostWait::Unpromised;
 }
 
 }  // namespace
@@ -63,6 +68,7 @@ runtime::Command commandOfThisCall(runtime::Action action) {
 Stream::Stream(Context& context, Settings settings)
     : context_(context),
       settings_(std::move(settings)),
+      id_(++lastStreamId),
       queue_(context.device().createQueue()),
       name_(nameFor(settings_.kind) +
             (deviceCount() > 1 ? " of GPU " + std::to_string(context.index()) : "")),
@@ -77,6 +83,10 @@ runtime::Point Stream::submit(runtime::Action action, runtime::Point after) {
                                  ? runtime::Command{thisThread.call, std::move(action)}
                                  : commandOfThisCall(std::move(action));
   if (after.queue) command.after.push_back(std::move(after));
+  return submit(std::move(command));
+}
+
+runtime::Point Stream::submit(runtime::Command command) {
   if (const std::shared_ptr<Recorder> taker = recorder()) {
     taker->record(*this, std::move(command), false);
     return {};

@@ -55,8 +55,12 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   Context& context() const { return context_; }
   const Settings& settings() const { return settings_; }
+  uint64_t id() const { return id_; }
+  // It is only remembered.
+  std::atomic<hipSynchronizationPolicy>& waitPolicy() { return waitPolicy_; }
 
   runtime::Point submit(runtime::Action action, runtime::Point after = {});
+  runtime::Point submit(runtime::Command command);
 
   // For copies and fills. `wait` is the form of the call; the kinds of memory decide what it comes to.
   void transfer(runtime::Action action, Wait wait);
@@ -81,6 +85,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   Context& context_;
   const Settings settings_;
+  const uint64_t id_;
+  std::atomic<hipSynchronizationPolicy> waitPolicy_ = hipSyncPolicyAuto;
   const std::shared_ptr<runtime::Queue> queue_;
   const std::string name_;
   Branches branches_;

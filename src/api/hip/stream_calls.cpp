@@ -1,7 +1,6 @@
-// Entry points: streams, callbacks and waits on memory.
+// Entry points: streams and callbacks.
 #include <algorithm>
 
-#include "api/hip/allocation.h"
 #include "api/hip/call.h"
 #include "api/hip/context.h"
 #include "api/hip/graph_task.h"
@@ -42,22 +41,6 @@ void addCallback(hipStream_t stream, hipStreamCallback_t callback, void* data, u
 void addHostFunction(hipStream_t stream, hipHostFn_t function, void* data) {
   expect(function != nullptr);
   streamFor(stream)->submit(runtime::HostCommand{HostFunction{{function, data}}});
-}
-
-runtime::Word wordAt(void* pointer, uint32_t bytes) {
-  expect(runtime::addressOf(pointer) % bytes == 0);
-  return {allocationHolding(pointer, bytes), runtime::addressOf(pointer), bytes};
-}
-
-runtime::WaitValueCommand::Condition conditionOf(unsigned flags) {
-  using Condition = runtime::WaitValueCommand::Condition;
-  switch (flags) {
-    case hipStreamWaitValueGte: return Condition::AtLeast;
-    case hipStreamWaitValueEq: return Condition::Equal;
-    case hipStreamWaitValueAnd: return Condition::AnyBitInBoth;
-    case hipStreamWaitValueNor: return Condition::AnyBitInNeither;
-    default: fail(hipErrorInvalidValue);
-  }
 }
 
 }  // namespace
@@ -164,32 +147,35 @@ HIP_API hipError_t hipLaunchHostFunc_spt(hipStream_t stream, hipHostFn_t functio
   return call([&] { addHostFunction(perThread(stream), function, data); });
 }
 
-HIP_API hipError_t hipStreamWriteValue32(hipStream_t stream, void* pointer, uint32_t value,
-                                         unsigned /*flags*/) {
-  return call(
-      [&] { streamFor(stream)->submit(runtime::WriteValueCommand{wordAt(pointer, sizeof value), value}); });
+HIP_API hipError_t hipStreamGetId(hipStream_t stream, unsigned long long* id) {
+  return call([&] { required(id) = streamFor(stream)->id(); });
 }
 
-HIP_API hipError_t hipStreamWriteValue64(hipStream_t stream, void* pointer, uint64_t value,
-                                         unsigned /*flags*/) {
-  return call(
-      [&] { streamFor(stream)->submit(runtime::WriteValueCommand{wordAt(pointer, sizeof value), value}); });
-}
-
-HIP_API hipError_t hipStreamWaitValue32(hipStream_t stream, void* pointer, uint32_t value, unsigned flags,
-                                        uint32_t mask) {
+HIP_API hipError_t hipStreamGetAttribute(hipStream_t handle, hipLaunchAttributeID attribute,
+                                         hipLaunchAttributeValue* value) {
   return call([&] {
-    streamFor(stream)->submit(
-        runtime::WaitValueCommand{wordAt(pointer, sizeof value), conditionOf(flags), value, mask});
+    const StreamRef stream = streamFor(handle);
+    if (attribute == hipLaunchAttributePriority) {
+      required(value).priority = stream->settings().priority;
+    } else {
+      expect(attribute == hipLaunchAttributeSynchronizationPolicy);
+      required(value).syncPolicy = stream->waitPolicy();
+    }
   });
 }
 
-HIP_API hipError_t hipStreamWaitValue64(hipStream_t stream, void* pointer, uint64_t value, unsigned flags,
-                                        uint64_t mask) {
+HIP_API hipError_t hipStreamSetAttribute(hipStream_t stream, hipLaunchAttributeID attribute,
+                                         const hipLaunchAttributeValue* value) {
   return call([&] {
-    streamFor(stream)->submit(
-        runtime::WaitValueCommand{wordAt(pointer, sizeof value), conditionOf(flags), value, mask});
+    const hipSynchronizationPolicy policy = required(value).syncPolicy;
+    expect(attribute == hipLaunchAttributeSynchronizationPolicy && policy >= hipSyncPolicyAuto &&
+           policy <= hipSyncPolicyBlockingSync);
+    streamFor(stream)->waitPolicy() = policy;
   });
+}
+
+HIP_API hipError_t hipStreamCopyAttributes(hipStream_t to, hipStream_t from) {
+  return call([&] { streamFor(to)->waitPolicy() = streamFor(from)->waitPolicy().load(); });
 }
 
 }  // namespace wavetank::hip

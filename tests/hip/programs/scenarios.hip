@@ -136,7 +136,7 @@ void forkWithWorkPending() {
   std::printf("%d\n", WEXITSTATUS(status));
 }
 
-void destroyTexture() { show(hipDestroyTextureObject(nullptr)); }
+void freeArray() { show(hipFreeArray(nullptr)); }
 
 const std::map<std::string, void (*)()> kScenarios{
     {"print-kinds",
@@ -210,12 +210,12 @@ const std::map<std::string, void (*)()> kScenarios{
      }},
     {"unsupported-call",
      [] {
-       destroyTexture();
-       destroyTexture();
+       freeArray();
+       freeArray();
      }},
     {"unsupported-call-then-abort",
      [] {
-       destroyTexture();
+       freeArray();
        std::abort();
      }},
     {"wait-in-callback",

@@ -23,6 +23,7 @@ constexpr unsigned hipStreamAddCaptureDependencies = 0;
 constexpr unsigned hipStreamSetCaptureDependencies = 1;
 constexpr unsigned hipGraphInstantiateFlagAutoFreeOnLaunch = 1;
 constexpr unsigned hipGraphInstantiateFlagUpload = 2;
+constexpr unsigned hipGraphInstantiateFlagDeviceLaunch = 4;
 constexpr unsigned hipGraphInstantiateFlagUseNodePriority = 8;
 constexpr unsigned hipUserObjectNoDestructorSync = 1;
 constexpr unsigned hipGraphUserObjectMove = 1;
