@@ -15,8 +15,7 @@ Expr barrierAddress(Wave& wave) {
                    ir::kScalar};
   const Words halves = load(wave, slot, 8);
   const Expr address = pack(halves[0], halves[1]);
-  wave.builder().trapIf(equal(address, 0).value,
-                        {ir::Trap::Kind::Abort, "a grid-wide barrier in a launch that is not cooperative"});
+  wave.builder().trapIf(equal(address, 0).value, {ir::Trap::Kind::Abort, "ds_gws_barrier"});
   return address;
 }
 

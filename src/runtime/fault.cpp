@@ -37,6 +37,8 @@ std::string whatHappened(const engine::Fault& fault, const engine::Launch& launc
     case Kind::Abort:
       if (fault.message.starts_with("s_trap"))
         return fmt::format("aborted ({}), as after a failed assert", fault.message);
+      if (fault.message == "ds_gws_barrier")
+        return "reached a grid-wide barrier in a launch that is not cooperative";
       return "ran outside its code, as through a bad function pointer or an overwritten return address";
     case Kind::MisalignedAtomic:
       return fmt::format("made an atomic access at the misaligned address {:#x}", fault.address.value_or(0));

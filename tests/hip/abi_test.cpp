@@ -138,7 +138,7 @@ void addQuestions(Questions& questions, const std::string& text, const std::stri
     for (const std::string& field : fieldsIn(body)) {
       if (field.starts_with("reserved")) continue;  // later releases take fields from it
       const size_t width = field.find(" : 1");
-      add(name + "::" + field, width == std::string::npos ? "SHOW_FIELD" : "SHOW_BIT", name,
+      add(fmt::format("{}::{}", name, field), width == std::string::npos ? "SHOW_FIELD" : "SHOW_BIT", name,
           "{}, " + field.substr(0, width));
     }
   }

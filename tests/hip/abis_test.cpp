@@ -67,21 +67,26 @@ TEST_P(EachAbi, LaysOutDeviceProperties) {
 }
 
 TEST_P(EachAbi, NumbersTypesOfMemory) {
-  const auto typeOf = [&](const void* pointer) { return hip.get<Raw>("hipPointerGetAttributes", pointer).at<int>(0); };
+  const auto typeOf = [&](const void* pointer) {
+    return hip.get<Raw>("hipPointerGetAttributes", pointer).at<int>(0);
+  };
   EXPECT_EQ(typeOf(hip.ints(1)), pick(0, 1, 1));
   EXPECT_EQ(typeOf(hip.get<void*>("hipMalloc", kOne)), pick(1, 2, 2));
   EXPECT_EQ(typeOf(hip.get<void*>("hipMallocManaged", kOne, 1)), pick(0, 3, 3));
   Raw answer;
-  EXPECT_EQ(hip("hipPointerGetAttributes", &answer, &answer), pick(hipErrorInvalidValue, hipSuccess, hipSuccess));
+  EXPECT_EQ(hip("hipPointerGetAttributes", &answer, &answer),
+            pick(hipErrorInvalidValue, hipSuccess, hipSuccess));
   EXPECT_EQ(answer.at<int>(0), 0);
-  EXPECT_EQ(hip("hipPointerGetAttributes", &answer, nullptr), pick(hipErrorInvalidValue, hipErrorInvalidValue, hipSuccess));
+  EXPECT_EQ(hip("hipPointerGetAttributes", &answer, nullptr),
+            pick(hipErrorInvalidValue, hipErrorInvalidValue, hipSuccess));
 }
 
 TEST_P(EachAbi, NumbersTypesOfNode) {
   auto* const graph = hip.graph();
   int* data = hip.ints(2);
   hip.get<hipGraphNode_t>("hipGraphAddEmptyNode", graph, nullptr, kNone);
-  hip.get<hipGraphNode_t>("hipGraphAddMemcpyNode1D", graph, nullptr, kNone, data, data + 1, kOne, hipMemcpyDefault);
+  hip.get<hipGraphNode_t>("hipGraphAddMemcpyNode1D", graph, nullptr, kNone, data, data + 1, kOne,
+                          hipMemcpyDefault);
   EXPECT_THAT(hip.typesOf(graph), ElementsAre(pick(6, 5, 5), pick(9, 1, 1)));
 }
 
@@ -95,7 +100,8 @@ TEST_P(EachAbi, LaysOutDriverCopies) {
   copy.put(pick(24, 40, 40), &from);
   copy.put(pick(72, 112, 112), host);
   copy.put(pick(80, 120, 120), to);
-  for (int axis = 0; axis < 3; ++axis) copy.put(pick(112 + 4 * axis, 160 + 8 * axis, 160 + 8 * axis), axis == 0 ? 4 : 1);
+  for (int axis = 0; axis < 3; ++axis)
+    copy.put(pick(112 + 4 * axis, 160 + 8 * axis, 160 + 8 * axis), axis == 0 ? 4 : 1);
   ASSERT_OK(hip("hipDrvMemcpy3D", &copy));
   EXPECT_EQ(*to, 7);
 }
@@ -145,14 +151,74 @@ TEST_P(EachAbi, HasItsCodes) {
   int* out = hip.ints(6);
   void* arguments = static_cast<void*>(&out);
   const auto launch = [&](unsigned blocks, unsigned threads) {
-    return hip("hipModuleLaunchKernel", hip.kernel("gridShape"), blocks, 1, 1, threads, 1, 1, 0, nullptr, &arguments, nullptr);
+    return hip("hipModuleLaunchKernel", hip.kernel("gridShape"), blocks, 1, 1, threads, 1, 1, 0, nullptr,
+               &arguments, nullptr);
   };
   EXPECT_EQ(launch(1, 2048), pick(hipErrorInvalidValue, hipErrorInvalidValue, hipErrorInvalidConfiguration));
   EXPECT_EQ(launch(0, 1), hipErrorInvalidValue);
   EXPECT_EQ(hip("hipMallocAsync", &out, kNone, nullptr), pick(hipErrorInvalidValue, hipSuccess, hipSuccess));
-  EXPECT_EQ(hip("hipFreeAsync", nullptr, nullptr), pick(hipErrorInvalidValue, hipErrorInvalidValue, hipSuccess));
+  EXPECT_EQ(hip("hipFreeAsync", nullptr, nullptr),
+            pick(hipErrorInvalidValue, hipErrorInvalidValue, hipSuccess));
   EXPECT_EQ(hip("hipStreamSynchronize", kOne), pick(hipErrorContextIsDestroyed, hipSuccess, hipSuccess));
-  EXPECT_EQ(hip("hipModuleUnload", nullptr), pick(hipErrorNotFound, hipErrorInvalidHandle, hipErrorInvalidHandle));
+  EXPECT_EQ(hip("hipModuleUnload", nullptr),
+            pick(hipErrorNotFound, hipErrorInvalidHandle, hipErrorInvalidHandle));
+}
+
+TEST_P(EachAbi, ABlockingFillOfDeviceMemoryIsOnlyQueuedFromHip6On) {
+  if (GetParam() == 5) GTEST_SKIP() << "it would wait for ever";
+  int* gate = hip.ints(1);
+  void* device = hip.get<void*>("hipMalloc", kOne);
+  ASSERT_OK(hip("hipStreamWaitValue32", nullptr, gate, 1, hipStreamWaitValueEq, ~0U));
+  ASSERT_OK(hip("hipMemset", device, 7, kOne));
+  EXPECT_EQ(hip("hipStreamQuery", nullptr), hipErrorNotReady);
+  *gate = 1;
+  EXPECT_EQ(hip.get<char>("hipMemcpy", device, kOne, hipMemcpyDefault), 7);
+}
+
+TEST_P(EachAbi, RefusesWhatEveryReleaseRefuses) {
+  int* pinned = hip.ints(2);
+  int word = 0;
+  EXPECT_EQ(hip("hipMemRangeGetAttribute", &word, sizeof word, hipMemRangeAttributeReadMostly, pinned, kOne),
+            hipErrorInvalidValue);
+  auto* const graph = hip.graph();
+  auto* const node = hip.get<hipGraphNode_t>("hipGraphAddMemcpyNode1D", graph, nullptr, kNone, pinned,
+                                             pinned + 1, kOne, hipMemcpyHostToHost);
+  auto* const exec = hip.get<hipGraphExec_t>("hipGraphInstantiateWithFlags", graph, kNone);
+  EXPECT_EQ(
+      hip("hipGraphExecMemcpyNodeSetParams1D", exec, node, pinned, pinned + 1, kOne, hipMemcpyDeviceToHost),
+      hipErrorInvalidValue);
+  const hipResourceDesc empty{hipResourceTypeLinear,
+                              {.linear = {pinned, {8, 0, 0, 0, hipChannelFormatKindSigned}, 0}}};
+  const hipTextureDesc sampling{};
+  hipTextureObject_t texture = nullptr;
+  EXPECT_EQ(hip("hipCreateTextureObject", &texture, &empty, &sampling, nullptr), hipErrorInvalidValue);
+}
+
+TEST_P(EachAbi, IsStricterFromHip6On) {
+  const auto refusal = [](hipError_t code) { return pick(hipSuccess, code, code); };
+  void* device = hip.get<void*>("hipMalloc", kOne);
+  int word = 0;
+  EXPECT_EQ(hip("hipHostGetFlags", &word, device), refusal(hipErrorInvalidValue));
+  EXPECT_EQ(hip("hipMemAdvise", device, kOne, hipMemAdviseSetReadMostly, 0), refusal(hipErrorInvalidValue));
+  EXPECT_EQ(hip("hipMemRangeGetAttribute", &word, sizeof word, hipMemRangeAttributeReadMostly, device, kOne),
+            refusal(hipErrorInvalidValue));
+  EXPECT_EQ(hip("hipHostRegister", &word, kOne, 0xf0), refusal(hipErrorInvalidValue));
+  hip("hipHostUnregister", &word);
+  EXPECT_EQ(hip("hipFreeAsync", device, &word),
+            pick(hipErrorContextIsDestroyed, hipErrorInvalidHandle, hipErrorInvalidHandle));
+
+  EXPECT_EQ(hip("hipEventDestroy", &word),
+            pick(hipErrorInvalidHandle, hipErrorContextIsDestroyed, hipErrorContextIsDestroyed));
+
+  auto* const captured = hip.stream();
+  ASSERT_OK(hip("hipStreamBeginCapture", captured, hipStreamCaptureModeRelaxed));
+  EXPECT_EQ(hip("hipDeviceSynchronize"), refusal(hipErrorStreamCaptureUnsupported));
+  EXPECT_EQ(hip("hipMemset", device, 0, kOne), refusal(hipErrorStreamCaptureImplicit));
+  hipGraph_t graph = nullptr;
+  EXPECT_OK(hip("hipStreamEndCapture", captured, &graph));
+  ASSERT_OK(hip("hipStreamBeginCapture", captured, hipStreamCaptureModeGlobal));
+  EXPECT_EQ(hip("hipStreamSynchronize", hip.stream()), refusal(hipErrorStreamCaptureUnsupported));
+  EXPECT_OK(hip("hipStreamEndCapture", captured, &graph));
 }
 
 }  // namespace

@@ -35,7 +35,8 @@ TEST_F(Newer, FindsCallsByName) {
 }
 
 TEST_F(Newer, LaunchesAKernelOfALibrary) {
-  auto* const library = hip.get<hipLibrary_t>("hipLibraryLoadFromFile", Hip::modulePath().c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0);
+  auto* const library = hip.get<hipLibrary_t>("hipLibraryLoadFromFile", Hip::modulePath().c_str(), nullptr,
+                                              nullptr, 0, nullptr, nullptr, 0);
   EXPECT_EQ(hip.get<unsigned>("hipLibraryGetKernelCount", library), 3U);
   auto* const kernel = hip.get<hipKernel_t>("hipLibraryGetKernel", library, "gridShape");
   EXPECT_STREQ(hip.get<const char*>("hipKernelGetName", kernel), "gridShape");
@@ -61,7 +62,10 @@ TEST_F(Newer, FillsRowsAndCopiesBatches) {
   std::array<int*, 2> from{data, nullptr};
   std::array sizes{sizeof(int), 2 * sizeof(int)};
   size_t failed = 0;
-  const auto copy = [&] { return hip("hipMemcpyBatchAsync", &to, &from, &sizes, to.size(), nullptr, nullptr, kNone, &failed, nullptr); };
+  const auto copy = [&] {
+    return hip("hipMemcpyBatchAsync", &to, &from, &sizes, to.size(), nullptr, nullptr, kNone, &failed,
+               nullptr);
+  };
   EXPECT_EQ(copy(), hipErrorInvalidValue);
   EXPECT_EQ(failed, 1U);
   from[1] = data + 3;
@@ -83,10 +87,12 @@ TEST_F(Newer, ABatchWaitsAndWritesInOrderAlsoInAGraph) {
   EXPECT_EQ(std::exchange(words[1], 0), 8);
 
   hipGraph_t graph = hip.graph();
-  ASSERT_OK(hip("hipStreamBeginCaptureToGraph", stream, graph, nullptr, nullptr, kNone, hipStreamCaptureModeGlobal));
+  ASSERT_OK(hip("hipStreamBeginCaptureToGraph", stream, graph, nullptr, nullptr, kNone,
+                hipStreamCaptureModeGlobal));
   ASSERT_OK(hip("hipStreamBatchMemOp", stream, 2, &batch, 0));
   ASSERT_OK(hip("hipMemcpyAsync", words, words + 1, sizeof(int), hipMemcpyDefault, stream));
-  ASSERT_OK(hip("hipEventRecordWithFlags", hip.get<hipEvent_t>("hipEventCreate"), stream, hipEventRecordExternal));
+  ASSERT_OK(
+      hip("hipEventRecordWithFlags", hip.get<hipEvent_t>("hipEventCreate"), stream, hipEventRecordExternal));
   ASSERT_OK(hip("hipStreamEndCapture", stream, &graph));
   EXPECT_THAT(hip.typesOf(graph), ElementsAre(14, 1, 7));
   hip.run(graph);
@@ -108,6 +114,9 @@ TEST_F(Newer, ACapturedAllocationIsANode) {
     hip.run(graph);
     EXPECT_EQ(std::exchange(*out, 0), 6);
   }
+  auto* exec = hip.get<hipGraphExec_t>("hipGraphInstantiateWithFlags", graph, kNone);
+  EXPECT_EQ(hip("hipGraphInstantiateWithFlags", &exec, graph, kNone), hipErrorNotSupported);
+  EXPECT_OK(hip("hipGraphExecDestroy", exec));
   EXPECT_EQ(hip("hipFree", block), hipErrorInvalidValue);
   EXPECT_OK(hip("hipGraphDestroy", graph));
   EXPECT_EQ(hip("hipMemset", block, 0, kOne), hipErrorInvalidValue);
@@ -120,7 +129,12 @@ TEST_F(Newer, MemoryThatAGraphLeavesAllocatedIsTheProgramsToFree) {
     return bytes;
   };
   auto* const graph = hip.graph();
-  hipMemAllocNodeParams params{{hipMemAllocationTypePinned, hipMemHandleTypeNone, kFirstDevice, nullptr, 0, {}}, nullptr, 0, 512, nullptr};
+  hipMemAllocNodeParams params{
+      {hipMemAllocationTypePinned, hipMemHandleTypeNone, kFirstDevice, nullptr, 0, {}},
+      nullptr,
+      0,
+      512,
+      nullptr};
   hip.get<hipGraphNode_t>("hipGraphAddMemAllocNode", graph, nullptr, kNone, &params);
   EXPECT_EQ(used(), 0U);
   hip.run(graph);
@@ -136,7 +150,8 @@ TEST_F(Newer, MemoryThatAGraphLeavesAllocatedIsTheProgramsToFree) {
 TEST_F(Newer, AUserObjectLastsAsLongAsAnyGraphThatHasIt) {
   int destroyed = 0;
   const hipHostFn_t destroy = [](void* count) { ++*static_cast<int*>(count); };
-  auto* const object = hip.get<hipUserObject_t>("hipUserObjectCreate", &destroyed, destroy, 1, hipUserObjectNoDestructorSync);
+  auto* const object =
+      hip.get<hipUserObject_t>("hipUserObjectCreate", &destroyed, destroy, 1, hipUserObjectNoDestructorSync);
   auto* const graph = hip.graph();
   ASSERT_OK(hip("hipGraphRetainUserObject", graph, object, 1, hipGraphUserObjectMove));
   auto* const exec = hip.get<hipGraphExec_t>("hipGraphInstantiateWithFlags", graph, kNone);
@@ -166,7 +181,9 @@ TEST_F(Newer, GenericNodesHaveAttributesAndAreDrawn) {
   ASSERT_OK(hip("hipGraphDebugDotPrint", graph, path.c_str(), hipGraphDebugDotFlagsVerbose));
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
-  EXPECT_THAT(text.str(), testing::AllOf(testing::StartsWith("digraph"), HasSubstr("gridShape"), HasSubstr("(3,1,1)"), HasSubstr("cooperative 1"), HasSubstr(" -> ")));
+  EXPECT_THAT(text.str(),
+              testing::AllOf(testing::StartsWith("digraph"), HasSubstr("gridShape"), HasSubstr("(3,1,1)"),
+                             HasSubstr("cooperative 1"), HasSubstr(" -> ")));
 }
 
 TEST_F(Newer, AGraphsCopyToPageableMemoryIsOverAfterTheLaunch) {
@@ -175,14 +192,18 @@ TEST_F(Newer, AGraphsCopyToPageableMemoryIsOverAfterTheLaunch) {
   from[kCount - 1] = 4;
   std::vector<int> to(kCount);
   auto* const graph = hip.graph();
-  auto* const node = hip.get<hipGraphNode_t>("hipGraphAddMemcpyNode1D", graph, nullptr, kNone, to.data(), from, kCount * sizeof(int), hipMemcpyDefault);
-  EXPECT_EQ(hip("hipGraphMemcpyNodeSetParams1D", node, from, from, kOne, hipMemcpyDefault), hipErrorInvalidValue);
-  ASSERT_OK(hip("hipGraphLaunch", hip.get<hipGraphExec_t>("hipGraphInstantiateWithFlags", graph, kNone), nullptr));
+  auto* const node = hip.get<hipGraphNode_t>("hipGraphAddMemcpyNode1D", graph, nullptr, kNone, to.data(),
+                                             from, kCount * sizeof(int), hipMemcpyDefault);
+  EXPECT_EQ(hip("hipGraphMemcpyNodeSetParams1D", node, from, from, kOne, hipMemcpyDefault),
+            hipErrorInvalidValue);
+  ASSERT_OK(
+      hip("hipGraphLaunch", hip.get<hipGraphExec_t>("hipGraphInstantiateWithFlags", graph, kNone), nullptr));
   EXPECT_EQ(to.back(), 4);
 }
 
 TEST_F(Newer, APoolKeepsItsThresholdAndItsLimit) {
-  const hipMemPoolProps properties{hipMemAllocationTypePinned, hipMemHandleTypeNone, kFirstDevice, nullptr, 4096, {}};
+  const hipMemPoolProps properties{
+      hipMemAllocationTypePinned, hipMemHandleTypeNone, kFirstDevice, nullptr, 4096, {}};
   auto* const pool = hip.get<hipMemPool_t>("hipMemPoolCreate", &properties);
   uint64_t bytes = 3000;
   ASSERT_OK(hip("hipMemPoolSetAttribute", pool, hipMemPoolAttrReleaseThreshold, &bytes));
@@ -190,6 +211,7 @@ TEST_F(Newer, APoolKeepsItsThresholdAndItsLimit) {
   void* more = nullptr;
   EXPECT_EQ(hip("hipMallocFromPoolAsync", &more, kOne, pool, nullptr), hipErrorOutOfMemory);
   ASSERT_OK(hip("hipFreeAsync", block, nullptr));
+  ASSERT_OK(hip("hipDeviceSynchronize"));
   ASSERT_OK(hip("hipMemPoolGetAttribute", pool, hipMemPoolAttrReservedMemCurrent, &bytes));
   EXPECT_EQ(bytes, 3000U);
   ASSERT_OK(hip("hipMemPoolTrimTo", pool, kNone));
@@ -202,7 +224,8 @@ class VirtualMemory : public Newer {
   static constexpr size_t kPart = 8192;
 
   void* create() const {
-    const hipMemAllocationProp properties{hipMemAllocationTypePinned, hipMemHandleTypePosixFileDescriptor, kFirstDevice, nullptr, {}};
+    const hipMemAllocationProp properties{
+        hipMemAllocationTypePinned, hipMemHandleTypePosixFileDescriptor, kFirstDevice, nullptr, {}};
     return hip.get<void*>("hipMemCreate", kPart, &properties, kNone);
   }
 
@@ -212,7 +235,9 @@ class VirtualMemory : public Newer {
     ASSERT_OK(hip("hipMemSetAccess", start + part * kPart, kPart, &access, kOne));
   }
 
-  int byteAt(size_t offset) const { return hip.get<char>("hipMemcpy", start + offset, kOne, hipMemcpyDefault); }
+  int byteAt(size_t offset) const {
+    return hip.get<char>("hipMemcpy", start + offset, kOne, hipMemcpyDefault);
+  }
 
   char* const start = hip.get<char*>("hipMemAddressReserve", 4 * kPart, size_t{1} << 21, nullptr, kNone);
 };
@@ -237,9 +262,13 @@ TEST_F(VirtualMemory, ABufferGrowsAndShrinksInPlace) {
 
 TEST_F(VirtualMemory, AnExportedHandleIsTheSameBytes) {
   void* handle = create();
-  const int descriptor = hip.get<int>("hipMemExportToShareableHandle", handle, hipMemHandleTypePosixFileDescriptor, kNone);
+  const int descriptor =
+      hip.get<int>("hipMemExportToShareableHandle", handle, hipMemHandleTypePosixFileDescriptor, kNone);
   map(0, handle);
-  map(2, hip.get<void*>("hipMemImportFromShareableHandle", intptr_t{descriptor}, hipMemHandleTypePosixFileDescriptor), hipMemAccessFlagsProtRead);
+  map(2,
+      hip.get<void*>("hipMemImportFromShareableHandle", intptr_t{descriptor},
+                     hipMemHandleTypePosixFileDescriptor),
+      hipMemAccessFlagsProtRead);
   close(descriptor);
   EXPECT_OK(hip("hipMemset", start + 5, 9, kOne));
   EXPECT_EQ(byteAt(2 * kPart + 5), 9);

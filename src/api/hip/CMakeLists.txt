@@ -7,6 +7,9 @@ add_library(wavetank_hip_calls OBJECT
   pointers.cpp pool.cpp properties.cpp region.cpp registry.cpp stream.cpp stream_calls.cpp stream_values.cpp
   texture.cpp texture_references.cpp user_objects.cpp virtual_memory.cpp)
 target_link_libraries(wavetank_hip_calls PUBLIC wavetank_core wavetank_support)
+# Their headers cost more than they do, so they are compiled in batches, and their private names must not clash.
+set_target_properties(wavetank_hip_calls PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 
 # libamdhip64.so.<abi>. The ABIs differ under the same symbols, so each is a library of its own.
 function(wavetank_hip_library abi)

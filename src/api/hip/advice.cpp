@@ -107,6 +107,11 @@ void getRangeAttribute(void* data, size_t size, hipMemRangeAttribute attribute, 
                        size_t bytes) {
   expect(data && size != 0 && size % sizeof(int) == 0);
   const std::span answer(static_cast<int*>(data), size / sizeof(int));
+  const runtime::MemoryKind kind = allocationHolding(pointer)->kind;
+  const bool canMove = kind == runtime::MemoryKind::Managed || kind == runtime::MemoryKind::Registered;
+  if (!canMove && (since(6) || kind == runtime::MemoryKind::Pinned) &&
+      attribute != hipMemRangeAttributeCoherencyMode)
+    reject(hipErrorInvalidValue, "that is not managed memory");
   std::vector<Advice> runs;
   global<AdviceTable>().forRange(pointer, bytes, [&](const Advice& run) { runs.push_back(run); });
   expect(answer.size() == 1 || attribute == hipMemRangeAttributeAccessedBy);
@@ -128,7 +133,11 @@ void getRangeAttribute(void* data, size_t size, hipMemRangeAttribute attribute, 
 }
 
 void advise(const void* pointer, size_t bytes, hipMemoryAdvise change, int device) {
-  expect(device == hipCpuDeviceId || isDevice(device));
+  const bool ignoresDevice =
+      since(6) && (change == hipMemAdviseSetReadMostly || change == hipMemAdviseUnsetReadMostly);
+  expect(ignoresDevice || device == hipCpuDeviceId || isDevice(device));
+  if (since(6) && allocationHolding(pointer)->kind == runtime::MemoryKind::Device)
+    reject(hipErrorInvalidValue, "device memory takes no advice");
   global<AdviceTable>().forRange(pointer, bytes, [&](Advice& run) { apply(run, change, device); });
 }
 

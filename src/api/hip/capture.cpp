@@ -222,10 +222,15 @@ void expectUnsafeCallAllowed() {
            "make the call before the capture begins, or use hipStreamCaptureModeRelaxed");
 }
 
+void expectMayWaitForDevice() {
+  expectUnsafeCallAllowed();
+  if (since(6) && captureCount != 0) reject(hipErrorStreamCaptureUnsupported, "a stream is being captured");
+}
+
 void expectMayBlock(hipStream_t stream) {
   if (captureCount == 0 || (!isNullStream(stream) && stream != perThread())) return;
   const GraphLock lock;
-  if (captureOf(*streamFor(stream)) ||
+  if (since(6) || captureOf(*streamFor(stream)) ||
       findCapture([](const Capture& capture) { return capture.mode == hipStreamCaptureModeGlobal; }))
     reject(hipErrorStreamCaptureImplicit, "it would wait while a stream is being captured",
            "use the asynchronous call on the stream that is being captured");

@@ -13,6 +13,9 @@ namespace wavetank::hip {
 // For calls that allocate, free or wait for the device, which the thread's capture mode may forbid.
 void expectUnsafeCallAllowed();
 
+// From HIP 6 on, any capture forbids a wait for the device.
+void expectMayWaitForDevice();
+
 // For blocking copies and fills. Only those on a stream of the program's own can be captured.
 void expectMayBlock(hipStream_t stream);
 

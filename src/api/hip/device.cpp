@@ -90,7 +90,7 @@ HIP_API hipError_t hipSetValidDevices(int* devices, int count) {
 
 HIP_API hipError_t hipDeviceSynchronize() {
   return call([] {
-    expectUnsafeCallAllowed();
+    expectMayWaitForDevice();
     runtime::hostWaits(currentContext().device(), runtime::HostWait::Asked, thisThread.call);
   });
 }

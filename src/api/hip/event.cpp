@@ -29,7 +29,7 @@ void create(hipEvent_t* event, unsigned flags) {
 void waitInStream(hipStream_t streamHandle, hipEvent_t eventHandle, unsigned flags) {
   const EventRef event = eventFor(eventHandle);
   expect(flags == 0 || (flags == hipEventWaitExternal && since(6)));
-  const StreamRef stream = streamFor(streamHandle);
+  const StreamRef stream = streamFor(streamHandle, hipErrorInvalidHandle);
   if (flags != 0 && captureTask(*stream, [&] { return eventTask(hipGraphNodeTypeWaitEvent, eventHandle); }))
     return;
   if (captureWait(*stream, *event)) return;
@@ -89,7 +89,10 @@ HIP_API hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
 }
 
 HIP_API hipError_t hipEventDestroy(hipEvent_t event) {
-  return call([&] { global<Events>().remove(event); });
+  return call([&] {
+    if (event && since(6)) global<Events>().get(event, hipErrorContextIsDestroyed);
+    global<Events>().remove(event);
+  });
 }
 
 HIP_API hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {

@@ -1,5 +1,6 @@
 // Entry points: the shape of graphs, and running them.
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "api/hip/capture.h"
@@ -33,6 +34,7 @@ uint64_t launchFlags() {
 }
 
 Node& switchableTwin(hipGraphExec_t exec, hipGraphNode_t original) {
+  if (since(6)) nodeFor(original);
   Node& node = execFor(exec).twinOf(original);
   expect(node.task.type <= hipGraphNodeTypeMemset);
   return node;
@@ -164,6 +166,7 @@ HIP_API hipError_t hipGraphInstantiateWithParams(hipGraphExec_t* exec, hipGraph_
     params->errNode_out = nullptr;
     expect((params->flags &
             ~(launchFlags() | hipGraphInstantiateFlagUpload | hipGraphInstantiateFlagDeviceLaunch)) == 0);
+    expect(since(7) || std::popcount(params->flags) <= 1);
     if ((params->flags & hipGraphInstantiateFlagUpload) != 0) streamFor(params->uploadStream);
     *exec = instantiate(graphFor(graph), params->flags);
     params->result_out = hipGraphInstantiateSuccess;

@@ -11,6 +11,9 @@ namespace {
 
 struct Execs : HandleTable<hipGraphExec_t, GraphExec> {
   Execs() : HandleTable(hipErrorInvalidValue) {}
+
+  // Such a graph may have only one at a time, since they would share its blocks.
+  std::unordered_map<hipGraph_t, std::weak_ptr<GraphExec>> ofGraphsWithMemory;
 };
 
 struct Pairing {
@@ -40,7 +43,8 @@ GraphExec::Mismatch pairUp(Graph& target, Graph& source, Pairing& pairing) {
       return {hipGraphExecUpdateErrorTopologyChanged, from.handle};
     if (typeForProgram(to.task) != typeForProgram(from.task))
       return {hipGraphExecUpdateErrorNodeTypeChanged, from.handle};
-    if (changesKind(to.task, from.task)) return {hipGraphExecUpdateErrorParametersChanged, from.handle};
+    if (since(6) && changesKind(to.task, from.task))
+      return {hipGraphExecUpdateErrorParametersChanged, from.handle};
     pairing.sourceOf.emplace(&to, &from);
     if (!to.child) continue;
     const GraphExec::Mismatch inside = pairUp(*to.child, *from.child, pairing);
@@ -130,6 +134,7 @@ GraphLaunch GraphExec::prepareLaunch() const {
   for (const auto& [node, slotsBefore] : slots_) {
     Task& task = node->task;
     std::vector<uint32_t> after;
+    after.reserve(slotsBefore.size());
     for (const uint32_t slot : slotsBefore) after.push_back(lastStepOf[slot]);
     for (const hipStreamBatchMemOpParams& operation : task.operations) {
       launch.steps.push_back(
@@ -150,11 +155,17 @@ GraphLaunch GraphExec::prepareLaunch() const {
 }
 
 hipGraphExec_t instantiate(const Graph& graph, uint64_t flags) {
-  return global<Execs>().add(std::make_shared<GraphExec>(graph, flags));
+  const auto exec = std::make_shared<GraphExec>(graph, flags);
+  if (graph.hasMemoryNodes()) {
+    auto& known = global<Execs>().ofGraphsWithMemory;
+    std::erase_if(known, [](const auto& entry) { return entry.second.expired(); });
+    expect(known.emplace(graph.handle(), exec).second, hipErrorNotSupported);
+  }
+  return global<Execs>().add(exec);
 }
 
 bool changesKind(const Task& before, const Task& after) {
-  return since(6) && before.kind && after.kind && before.kind != after.kind;
+  return before.kind && after.kind && before.kind != after.kind;
 }
 
 GraphExec& execFor(hipGraphExec_t handle) { return *global<Execs>().get(handle); }

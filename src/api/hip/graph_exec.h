@@ -60,7 +60,7 @@ class GraphExec {
 
 hipGraphExec_t instantiate(const Graph& graph, uint64_t flags = 0);
 
-// From HIP 6 on, an executable graph's copy keeps its kind.
+// An executable graph's copy keeps its kind.
 bool changesKind(const Task& before, const Task& after);
 
 // A null or stale handle fails the call.

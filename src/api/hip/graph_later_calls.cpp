@@ -41,7 +41,7 @@ KernelAttributes& attributesOf(hipGraphNode_t node) {
   return taskOf(node, hipGraphNodeTypeKernel).attributes;
 }
 
-const hipAccessPolicyWindow& sound(const hipAccessPolicyWindow& window) {
+hipAccessPolicyWindow sound(const hipAccessPolicyWindow& window) {
   const auto largest =
       static_cast<size_t>(propertiesOf(static_cast<int>(thisThread.device)).accessPolicyMaxWindowSize);
   expect(window.hitRatio >= 0 && window.hitRatio <= 1 && window.missProp != hipAccessPropertyPersisting &&

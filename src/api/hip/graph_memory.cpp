@@ -88,12 +88,11 @@ std::shared_ptr<GraphBlock> makeGraphBlock(const hipMemAllocNodeParams& params) 
   bool isOpenToPeers = false;
   for (const hipMemAccessDesc& access : std::span(params.accessDescs, params.accessDescCount)) {
     isOpenToPeers |= deviceAt(access.location) != device && access.flags != hipMemAccessFlagsProtNone;
-    block->access.push_back(access);
   }
   block->allocation = allocate({.size = params.bytesize, .device = static_cast<uint32_t>(device)});
   if (isOpenToPeers) runtime::Memory::openToPeers(*block->allocation);
-  block->params = {params.poolProps, block->access.data(), block->access.size(), params.bytesize,
-                   runtime::pointerTo(block->allocation->base)};
+  block->params = params;
+  block->params.dptr = runtime::pointerTo(block->allocation->base);
   locked([&](GraphMemory& all) { all.blocks.emplace(block->allocation->id, State{block}); });
   return block;
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "api/hip/abi.h"
 #include "runtime/memory.h"
@@ -15,8 +14,7 @@ struct GraphBlock {
   ~GraphBlock();
 
   runtime::AllocationRef allocation;
-  hipMemAllocNodeParams params{};  // it points into `access`
-  std::vector<hipMemAccessDesc> access{};
+  hipMemAllocNodeParams params{};
   bool hasFreeNode = false;
 };
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "api/hip/allocation.h"
 #include "api/hip/call.h"
 #include "api/hip/context.h"
 #include "api/hip/cooperative.h"
@@ -56,6 +57,11 @@ Task taskForCopy(CopyForm form, hipMemcpyKind kind, const std::optional<runtime:
   task.form = form;
   task.kind = kind;
   return task;
+}
+
+// For the side of a copy that is not the symbol.
+void expectKindFits(const void* pointer, hipMemcpyKind kind) {
+  if (kind == hipMemcpyDeviceToDevice) allocationHolding(pointer);
 }
 
 CopyForm formOfCopy(std::string_view call) {
@@ -134,11 +140,13 @@ Task copyTask(void* to, const void* from, size_t bytes, hipMemcpyKind kind) {
 }
 
 Task copyFromSymbolTask(void* to, const void* symbol, size_t bytes, size_t offset, hipMemcpyKind kind) {
+  expectKindFits(to, kind);
   const void* from = partOfSymbol(symbol, offset, bytes, Access::Read);
   return taskForCopy(CopyForm::FromSymbol, kind, copyCommand({to}, {from}, {bytes}, kind));
 }
 
 Task copyToSymbolTask(const void* symbol, const void* from, size_t bytes, size_t offset, hipMemcpyKind kind) {
+  expectKindFits(from, kind);
   const void* to = partOfSymbol(symbol, offset, bytes, Access::Write);
   return taskForCopy(CopyForm::ToSymbol, kind, copyCommand({to}, {from}, {bytes}, kind));
 }

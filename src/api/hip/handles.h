@@ -41,10 +41,12 @@ class HandleTable {
     return handle;
   }
 
-  std::shared_ptr<Object> get(Handle handle) {
+  std::shared_ptr<Object> get(Handle handle) { return get(handle, invalid_); }
+
+  std::shared_ptr<Object> get(Handle handle, hipError_t invalid) {
     const std::lock_guard lock(mutex_);
     const auto found = objects_.find(handle);
-    expect(found != objects_.end(), invalid_);
+    expect(found != objects_.end(), invalid);
     return found->second;
   }
 

@@ -120,7 +120,7 @@ Configuration withAttributes(Configuration configuration, const hipLaunchAttribu
 
 void submit(const void* function, KernelRef kernel, const Configuration& configuration,
             std::vector<std::byte> arguments) {
-  const StreamRef stream = streamFor(configuration.stream);
+  const StreamRef stream = streamFor(configuration.stream, hipErrorInvalidValue);
   runtime::LaunchCommand command =
       commandFor(function, std::move(kernel), configuration, std::move(arguments));
   if (configuration.isCooperative) makeCooperative(command);

@@ -127,6 +127,8 @@ HIP_API hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
   return call([&] {
     expectUnsafeCallAllowed();
     const uintptr_t base = runtime::addressOf(pointer);
+    constexpr unsigned kAllFlags = 0xf;
+    expect(flags <= kAllFlags || !since(6));
     expect(pointer && size != 0 && !memory().isReserved(base) &&
            runtime::isAccessible(base, size, runtime::Access::Read));
     const runtime::AllocationRef registered = memory().adopt({.base = base,

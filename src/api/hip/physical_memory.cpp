@@ -8,6 +8,7 @@
 #include "api/hip/call.h"
 #include "api/hip/context.h"
 #include "runtime/align.h"
+#include "support/error.h"
 
 namespace wavetank::hip {
 
@@ -69,7 +70,9 @@ int PhysicalMemory::share() const {
 }
 
 void clearPages(uintptr_t address, size_t size) {
-  mmap(pointerTo(address), size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+  if (mmap(pointerTo(address), size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1,
+           0) == MAP_FAILED)
+    fatal("cannot unmap GPU memory: the process may have too many mappings");
 }
 
 }  // namespace wavetank::hip

@@ -59,7 +59,7 @@ hipError_t getAttribute(void* data, hipPointer_attribute attribute, void* pointe
       return known ? hipSuccess : hipErrorInvalidValue;
     case HIP_POINTER_ATTRIBUTE_CONTEXT:
       if (!since(6)) return hipErrorNotSupported;
-      return answer(handleOf(contextFor(static_cast<int>(allocation.device))), known);
+      return answer(runtime::addressOf(&contextFor(static_cast<int>(allocation.device))), known);
     case HIP_POINTER_ATTRIBUTE_P2P_TOKENS:
     case HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE:
     case HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
@@ -134,8 +134,9 @@ HIP_API hipError_t hipHostGetFlags(unsigned* flags, void* hostPointer) {
   return probe([&] {
     expect(flags && hostPointer);
     const runtime::AllocationRef allocation = findAllocation(hostPointer);
-    if (allocation) *flags = allocation->flags;
-    return allocation ? hipSuccess : hipErrorInvalidValue;
+    const bool isKnown = allocation && (isOnHost(*allocation) || !since(6));
+    if (isKnown) *flags = allocation->flags;
+    return isKnown ? hipSuccess : hipErrorInvalidValue;
   });
 }
 

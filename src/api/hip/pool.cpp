@@ -30,6 +30,7 @@ struct Pool {
   uint64_t reservedBytes = 0;  // what a real pool would hold
   uint64_t reservedHigh = 0;
   uint64_t maxBytes = 0;  // 0 for no limit
+  std::deque<std::weak_ptr<const runtime::Allocation>> freeing{};
   std::map<int, hipMemAccessFlags> peerAccess{};
   bool isOpenToPeers = false;  // from the first grant on
 };
@@ -153,8 +154,22 @@ void allocateInStream(void** pointer, size_t size, std::optional<hipMemPool_t> p
   stream.submit(runtime::AllocateCommand{std::move(allocation)});
 }
 
+// Blocks whose streams have not got to their frees cannot go yet.
 void trim(Pool& pool, uint64_t bytesToKeep) {
-  pool.reservedBytes = std::clamp(bytesToKeep, pool.usedBytes, pool.reservedBytes);
+  uint64_t busy = pool.usedBytes;
+  for (const auto& freed : pool.freeing)
+    if (const runtime::AllocationRef block = freed.lock()) busy += block->size;
+  pool.reservedBytes = std::min(pool.reservedBytes, std::max(bytesToKeep, busy));
+}
+
+void noteFreeing(const runtime::AllocationRef& allocation) {
+  auto& pools = global<Pools>();
+  const std::lock_guard lock(pools.mutex);
+  const auto found = pools.poolOfAllocation.find(allocation->id);
+  if (found == pools.poolOfAllocation.end()) return;
+  auto& freeing = found->second->freeing;
+  while (!freeing.empty() && freeing.front().expired()) freeing.pop_front();
+  freeing.push_back(allocation);
 }
 
 int* reusePolicy(Pool& pool, hipMemPoolAttr attribute) {
@@ -167,7 +182,7 @@ int* reusePolicy(Pool& pool, hipMemPoolAttr attribute) {
 uint64_t& byteCount(Pool& pool, hipMemPoolAttr attribute) {
   switch (attribute) {
     case hipMemPoolAttrReleaseThreshold: return pool.releaseThreshold;
-    case hipMemPoolAttrReservedMemCurrent: return pool.reservedBytes;
+    case hipMemPoolAttrReservedMemCurrent: trim(pool, pool.releaseThreshold); return pool.reservedBytes;
     case hipMemPoolAttrUsedMemCurrent: return pool.usedBytes;
     case hipMemPoolAttrReservedMemHigh: return pool.reservedHigh;
     case hipMemPoolAttrUsedMemHigh: return pool.usedHigh;
@@ -186,27 +201,25 @@ bool isPooled(const runtime::Allocation& allocation) {
 void leavePool(const runtime::Allocation& allocation) {
   auto& pools = global<Pools>();
   const std::lock_guard lock(pools.mutex);
-  if (const auto entry = pools.poolOfAllocation.extract(allocation.id)) {
-    Pool& pool = *entry.mapped();
-    pool.usedBytes -= allocation.size;
-    trim(pool, pool.releaseThreshold);
-  }
+  if (const auto entry = pools.poolOfAllocation.extract(allocation.id))
+    entry.mapped()->usedBytes -= allocation.size;
   pools.borrowedPages.erase(allocation.id);
 }
 
 HIP_API hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t stream) {
-  return call([&] { allocateInStream(pointer, size, std::nullopt, *streamFor(stream)); });
+  return call(
+      [&] { allocateInStream(pointer, size, std::nullopt, *streamFor(stream, hipErrorInvalidHandle)); });
 }
 
 HIP_API hipError_t hipMallocFromPoolAsync(void** pointer, size_t size, hipMemPool_t pool,
                                           hipStream_t stream) {
-  return call([&] { allocateInStream(pointer, size, pool, *streamFor(stream)); });
+  return call([&] { allocateInStream(pointer, size, pool, *streamFor(stream, hipErrorInvalidHandle)); });
 }
 
 // The bytes count as free at once, as they do for a real pool, but their pages last until the stream's turn.
 HIP_API hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
   return call([&] {
-    const StreamRef stream = streamFor(handle);
+    const StreamRef stream = streamFor(handle, hipErrorInvalidHandle);
     if (!pointer && since(7)) return;
     runtime::AllocationRef allocation = allocationToFree(pointer);
     if (isGraphMemory(*allocation) &&
@@ -214,6 +227,7 @@ HIP_API hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
       return;
     if (!isPooled(*allocation) && !isGraphMemory(*allocation)) return freeWhenIdle(*allocation);
     if (captureFree(*stream, allocation)) return;
+    if (since(6)) noteFreeing(allocation);
     const Spare spare{stream, pagesOf(allocation)};
     expect(retire(*allocation, runtime::Memory::When::InStreamOrder));
     stream->submit(runtime::ReleaseCommand{std::move(allocation)});

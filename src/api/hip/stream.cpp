@@ -56,7 +56,10 @@ std::optional<runtime::HostWait> waitOf(const runtime::Action& action, Stream::W
                               from.allocation->kind == runtime::MemoryKind::Device;
   const bool isPromised =
       !staysOnDevices || syncsOperations(*to.allocation) || syncsOperations(*from.allocation);
-  return isPromised ? runtime::HostWait::Promised : runtime::HostWait::Unpromised;
+  if (isPromised) return runtime::HostWait::Promised;
+  // From HIP 6 on, only a fill that starts inside its allocation still waits.
+  if (since(6) && (copy || to.start == to.allocation->base)) return std::nullopt;
+  return runtime::HostWait::Unpromised;
 }
 
 }  // namespace
@@ -196,6 +199,7 @@ bool Stream::isIdle() {
 
 void Stream::synchronize() {
   expectNotCapturing(*this);
+  if (since(6) && settings_.kind != Kind::Null) expectUnsafeCallAllowed();
   const std::vector<runtime::Point> unpromised = unpromisedWork();
   runtime::hostWaits(promisedWork(), runtime::HostWait::Asked, thisThread.call);
   runtime::hostWaits(unpromised, runtime::HostWait::Unpromised, thisThread.call);
@@ -205,10 +209,10 @@ void Stream::finishOwnWork(runtime::HostWait wait) {
   runtime::hostWaits(std::array{queue_->end()}, wait, thisThread.call);
 }
 
-StreamRef streamFor(hipStream_t handle) {
+StreamRef streamFor(hipStream_t handle, hipError_t stale) {
   if (isNullStream(handle)) return currentContext().nullStream();
   if (handle == perThread()) return perThreadStream(currentContext());
-  return global<Streams>().get(handle);
+  return global<Streams>().get(handle, since(6) ? stale : hipErrorContextIsDestroyed);
 }
 
 hipError_t pollResult(bool ready) {

@@ -103,8 +103,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
 using StreamRef = std::shared_ptr<Stream>;
 
-// Null and hipStreamPerThread stand for streams of the current device. A stale handle fails the call.
-StreamRef streamFor(hipStream_t handle);
+// Null and hipStreamPerThread stand for streams of the current device. A stale handle fails the call,
+// from HIP 6 on with the code that is given.
+StreamRef streamFor(hipStream_t handle, hipError_t stale = hipErrorContextIsDestroyed);
 
 // hipStreamLegacy names the null stream even where null itself means the thread's own.
 inline bool isNullStream(hipStream_t handle) {

@@ -82,7 +82,7 @@ BufferDescriptor descriptorFor(const hipResourceDesc& resource, hipTextureReadMo
   const auto stride = static_cast<uint32_t>(bytesOf(channels));
   if (base % kPitchAlignment != 0)
     reject(hipErrorInvalidValue, "the pointer is not a multiple of textureAlignment");
-  expect(size / stride <= kMaxLinearTextureWidth);
+  expect(size != 0 && size / stride <= kMaxLinearTextureWidth);
   allocationHolding(pointer, size);
   const auto elements = static_cast<uint32_t>(size / stride);
   const bool countsBytes = gpu().major == 8;

@@ -99,7 +99,7 @@ HIP_API hipError_t hipModuleGetTexRef(textureReference** reference, hipModule_t 
     expect(reference != nullptr);
     const runtime::AllocationRef variable = variableOf(module, name);
     expect(variable->size == sizeof(textureReference), hipErrorNotFound);
-    textureReference fresh{};
+    textureReference fresh{};  // NOLINT(bugprone-invalid-enum-default-initialization): set below
     fresh.readMode = hipReadModeNormalizedFloat;
     fresh.format = HIP_AD_FORMAT_FLOAT;
     fresh.numChannels = 1;

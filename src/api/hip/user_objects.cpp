@@ -25,7 +25,8 @@ void retain(hipUserObject_t handle, uint64_t count) {
 void drop(hipUserObject_t handle, uint64_t count) {
   const auto found = global<AllObjects>().find(handle);
   if (found == global<AllObjects>().end() || found->second.references < count) return;
-  if ((found->second.references -= count) != 0) return;
+  found->second.references -= count;
+  if (found->second.references != 0) return;
   afterGraphLock([destroy = found->second.destroy] {
     runtime::Runtime& core = runtime::Runtime::get();
     for (uint32_t device = 0; device < core.deviceCount(); ++device)
@@ -54,7 +55,8 @@ UserObjects::~UserObjects() {
 void UserObjects::release(hipUserObject_t object, uint64_t count) {
   const auto found = counts_.find(object);
   if (found == counts_.end() || found->second < count) return;
-  if ((found->second -= count) == 0) counts_.erase(found);
+  found->second -= count;
+  if (found->second == 0) counts_.erase(found);
   drop(object, count);
 }
 

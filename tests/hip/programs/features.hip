@@ -45,7 +45,9 @@ __global__ void fetch(T* out, hipTextureObject_t texture) {
 }
 
 texture<short, 1> shorts;
-__global__ void fetchBound(short* out, int skipped) { out[threadIdx.x] = tex1Dfetch(shorts, skipped + threadIdx.x); }
+__global__ void fetchBound(short* out, int skipped) {
+  out[threadIdx.x] = tex1Dfetch(shorts, skipped + threadIdx.x);
+}
 
 __global__ void touch(char* byte) { *byte = 1; }
 
@@ -104,7 +106,8 @@ int swapOnTwoDevices() {
 
 // One more is fetched than there are, and must be 0.
 template <class Stored, class Read>
-int wrongFetches(const std::vector<Stored>& stored, std::vector<Read> expected, hipTextureReadMode mode = hipReadModeElementType,
+int wrongFetches(const std::vector<Stored>& stored, std::vector<Read> expected,
+                 hipTextureReadMode mode = hipReadModeElementType,
                  hipChannelFormatDesc channels = hipCreateChannelDesc<Stored>()) {
   hipResourceDesc resource{};
   resource.resType = hipResourceTypeLinear;
@@ -118,6 +121,7 @@ int wrongFetches(const std::vector<Stored>& stored, std::vector<Read> expected, 
   fetch<<<1, expected.size()>>>(out, texture);
   MUST(hipDeviceSynchronize());
   const int wrong = std::memcmp(out, expected.data(), expected.size() * sizeof(Read)) != 0;
+  if (wrong != 0) std::puts(__PRETTY_FUNCTION__);
   MUST(hipDestroyTextureObject(texture));
   MUST(hipFree(out));
   MUST(hipFree(resource.res.linear.devPtr));
@@ -128,9 +132,12 @@ int fetchAll() {
   int wrong = wrongFetches<float4, float4>({{1, 2, 3, 4}, {5, 6, 7, -8}}, {{1, 2, 3, 4}, {5, 6, 7, -8}});
   wrong += wrongFetches<char2, int2>({{-1, 2}, {127, -128}}, {{-1, 2}, {127, -128}});
   wrong += wrongFetches<ushort2, int2>({{65535, 2}, {3, 4}}, {{65535, 2}, {3, 4}});
-  wrong += wrongFetches<uchar4, float4>({{255, 51, 0, 102}}, {{1, 0.2F, 0, 0.4F}}, hipReadModeNormalizedFloat);
-  wrong += wrongFetches<short, float>({32767, -32768, 100}, {1, -1, 100.0F / 32767}, hipReadModeNormalizedFloat);
-  wrong += wrongFetches<unsigned short, float>({0x3c00, 0xc100}, {1, -2.5F}, hipReadModeElementType, {16, 0, 0, 0, hipChannelFormatKindFloat});
+  wrong += wrongFetches<uchar4, float4>({{255, 51, 0, 102}}, {{1, 0.2F, 0, 0.4F}}, hipReadModeNormalizedFloat,
+                                        {8, 8, 8, 8, hipChannelFormatKindUnsigned});
+  wrong +=
+      wrongFetches<short, float>({32767, -32768, 100}, {1, -1, 100.0F / 32767}, hipReadModeNormalizedFloat);
+  wrong += wrongFetches<unsigned short, float>({0x3c00, 0xc100}, {1, -2.5F}, hipReadModeElementType,
+                                               {16, 0, 0, 0, hipChannelFormatKindFloat});
   short* data = managed<short>({1, -2, 3, -4});
   short* out = managed<short>({0, 0});
   size_t offset = 0;

@@ -92,13 +92,18 @@ enum hipMemPoolAttr : int {
 };
 
 enum hipMemLocationType : int {
+  hipMemLocationTypeInvalid = 0,
   hipMemLocationTypeDevice = 1,
   hipMemLocationTypeHost = 2,
   hipMemLocationTypeHostNuma = 3,
   hipMemLocationTypeHostNumaCurrent = 4,
 };
 
-enum hipMemAllocationType : int { hipMemAllocationTypePinned = 1, hipMemAllocationTypeUncached = 0x40000000 };
+enum hipMemAllocationType : int {
+  hipMemAllocationTypeInvalid = 0,
+  hipMemAllocationTypePinned = 1,
+  hipMemAllocationTypeUncached = 0x40000000
+};
 enum hipMemAllocationHandleType : int { hipMemHandleTypeNone = 0, hipMemHandleTypePosixFileDescriptor = 1 };
 
 enum hipMemAccessFlags : int {

@@ -114,6 +114,7 @@ struct textureReference {
   hipArray_Format format;
 };
 
+// NOLINTNEXTLINE(bugprone-tagged-union-member-count): the last member only gives it its size
 struct HIP_RESOURCE_DESC {
   hipResourceType resType;
   union {
