@@ -134,6 +134,7 @@ void chooseForms(Plan& plan, uint32_t rowLanes) {
   for (uint32_t i = 0; i < f.nodes.size(); i++) {
     if (isAccess(f.nodes[i].op)) planAccess(plan, Value{i}, followsLanes);
   }
+  findWindows(plan);
   dropUnused(plan);
   markRemade(plan);
 }

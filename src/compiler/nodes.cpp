@@ -107,7 +107,9 @@ Value* Nodes::betweenLanes(ir::Value value, const Chunk* chunk) {
     case Op::AnyActive: return b_.CreateIsNotNull(values_.word(node.args[0]));
     case Op::ReadLane: return values_.laneAt(node.args[0], wrapped(values_.scalar(node.args[1])));
     case Op::Shuffle:
-      // A whole chunk reads one lane, as for the rows of a matrix product.
+      if (const auto found = plan_.windows.find(value); found != plan_.windows.end())
+        return values_.through(found->second, value, *chunk);
+      // A whole chunk reads one lane.
       if (plan_[value].form != Form::Vector)
         return values_.laneAt(node.args[0], wrapped(values_.held(node.args[1], value, chunk)));
       return values_.lanesAt(node.args[0], wrapped(values_.vector(node.args[1], *chunk)));

@@ -38,6 +38,14 @@ struct Address {
   bool mayBeRegular = false;  // whether vector terms are worth testing for a pattern as the code runs
 };
 
+// What each chunk of a shuffle reads: one lane, or one chunk. It starts at `base` plus the chunk's byte of
+// `starts`.
+struct Window {
+  uint64_t base = 0;
+  uint64_t starts = 0;
+  std::vector<int> picks{};  // from that chunk; empty for one lane
+};
+
 struct ValuePlan {
   Form form = Form::Unused;
   int64_t stride = 0;
@@ -76,6 +84,7 @@ struct Plan {
   std::vector<BlockPlan> blocks;
   std::vector<Region> regions;
   engine::Slots slots;
+  std::unordered_map<ir::Value, Window> windows{};  // by shuffle
 
   uint32_t chunks() const { return ir::kWaveSize / lanes; }
   ValuePlan& operator[](ir::Value value) { return values[index(value)]; }
@@ -95,6 +104,7 @@ Plan makePlan(const ir::Function& function, engine::VectorExtension extension, u
 
 // The steps of makePlan, in order, each in a file of its own.
 void chooseForms(Plan& plan, uint32_t rowLanes);
+void findWindows(Plan& plan);  // a part of that
 void findRegions(Plan& plan);
 void cutSegments(Plan& plan);
 void layOutFrame(Plan& plan);

@@ -229,6 +229,17 @@ llvm::Value* Values::laneAt(ir::Value value, llvm::Value* lane) {
   return risen(base, b_.CreateAnd(lane, plan_.lanes - 1));
 }
 
+llvm::Value* Values::through(const Window& window, ir::Value shuffle, const Chunk& chunk) {
+  llvm::Type* word = b_.getInt32Ty();
+  llvm::Value* shift = b_.CreateLShr(chunk.firstLane, std::countr_zero(plan_.lanes / 8));
+  llvm::Value* start = b_.CreateAnd(b_.CreateLShr(b_.getInt64(window.starts), shift), 255);
+  llvm::Value* place = offsetBy(b_.CreateGEP(word, arrayOf(f_[shuffle].args[0]), start), 4 * window.base);
+  if (!window.picks.empty())
+    return b_.CreateShuffleVector(b_.CreateLoad(vectorType(word), place), window.picks);
+  llvm::Value* lane = b_.CreateLoad(word, place);
+  return plan_[shuffle].form == Form::Vector ? b_.CreateVectorSplat(plan_.lanes, lane) : lane;
+}
+
 llvm::Value* Values::lanesAt(ir::Value value, llvm::Value* lanes) {
   const ValuePlan& plan = plan_[value];
   llvm::Type* type = lanes->getType();

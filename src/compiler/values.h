@@ -44,6 +44,7 @@ class Values {
   llvm::Value* bits(ir::Value mask, const Chunk& chunk);      // an integer with a bit for each lane
   llvm::Value* laneAt(ir::Value value, llvm::Value* lane);    // of any B32, by an i32 below the wave's size
   llvm::Value* lanesAt(ir::Value value, llvm::Value* lanes);  // the same for a vector of lane numbers
+  llvm::Value* through(const Window& window, ir::Value shuffle, const Chunk& chunk);
   // `value`, converted to be held as `like` is.
   llvm::Value* held(ir::Value value, ir::Value like, const Chunk* chunk);
   llvm::Value* hold(llvm::Value* vector);  // a vector in the form that `define` takes
