@@ -59,7 +59,7 @@ static bool probe(char* host) {
   hipPointerAttribute_t attributes;
   void *huge, *empty;
   CHECK(hipMalloc(&empty, 0));
-  return hipPointerGetAttributes(&attributes, host) == hipErrorInvalidValue &&
+  return hipPointerGetAttributes(&attributes, host) == (HIP_VERSION_MAJOR < 6 ? hipErrorInvalidValue : hipSuccess) &&
          hipMalloc(&huge, size_t{1} << 50) == hipErrorOutOfMemory && !empty;
 }
 
