@@ -46,6 +46,8 @@ std::string hintFor(const LaunchInfo& launch, const Actor& write, const Actor& o
     return fmt::format("waves do not run in step; put {} between the two accesses{}", barrierName(launch),
                        atomics);
   }
+  if (write.use == Use::GroupFlag || other.use == Use::GroupFlag || other.use == Use::GroupRead)
+    return "an atomic of workgroup scope is a plain access to other groups; give it the scope of the device";
   if (launch.isOpenCl)
     return "nothing orders work-groups in OpenCL 1.2, not even a fence; use separate kernels, or atomics on "
            "both sides";

@@ -27,7 +27,7 @@ void raise(Times& times, const Times& other) {
 void GroupClock::begin(uint32_t group, uint32_t waveCount) {
   group_ = group;
   waveCount_ = waveCount;
-  start_ = barrier_ = ++time_;
+  start_ = barrier_ = writtenBack_ = ++time_;
   informed_ = 0;
   drained_.fill(time_);
 }
@@ -80,7 +80,8 @@ bool GroupClock::hasLearnedOf(const Actor& old, const Actor& now) const {
 
 void GroupClock::releaseGlobal(const Actor& by, const Shape& shape, uintptr_t zero) {
   released_[by.wave] = by.time;
-  Publication own{group_, by.wave, by.time, drained_[by.wave], barrier_, 0};
+  Publication own{
+      group_, by.wave, by.time, drained_[by.wave], barrier_, 0, needsWriteBack_ ? writtenBack_ : UINT32_MAX};
   Knowledge all;
   all.clear();
   if (by.isInformed != 0) {
@@ -138,7 +139,8 @@ void GroupClock::acquireFrom(uint32_t wave, const Actor& store) {
   }
   Knowledge& seen = learn(wave).seen;
   Publication flag{
-      store.group, store.wave, store.time, store.time - store.drainGap, store.time - store.barrierGap, 0};
+      store.group, store.wave, store.time, store.time - store.drainGap, store.time - store.barrierGap,
+      0,           UINT32_MAX};
   if (store.isMerged != 0) flag.time = flag.drained = UINT32_MAX;
   Actor last = store;
   last.time = flag.time;

@@ -12,11 +12,14 @@ namespace wavetank::check::waves {
 // Used by one thread, for one group after another. Its time runs on from each to the next.
 class GroupClock {
  public:
-  explicit GroupClock(Exchange& exchange) : exchange_(exchange) {}
+  // With a cache for each die, plain stores reach other groups only when that is written back.
+  GroupClock(Exchange& exchange, bool needsWriteBack)
+      : exchange_(exchange), needsWriteBack_(needsWriteBack) {}
 
   void begin(uint32_t group, uint32_t waveCount);
   void openBarrier();
   void drain(uint32_t wave) { drained_[wave] = time_; }
+  void writeBack() { writtenBack_ = time_; }
   void invalidate(uint32_t wave);
 
   uint32_t time() const { return time_; }
@@ -66,6 +69,8 @@ class GroupClock {
   void learnFromNeighbour(uint32_t wave, uint32_t neighbour, uint32_t time);
 
   Exchange& exchange_;
+  bool needsWriteBack_;
+  uint32_t writtenBack_ = 0;  // by any wave, since they share the cache
   uint32_t group_ = 0;
   uint32_t waveCount_ = 0;
   uint32_t time_ = 0;

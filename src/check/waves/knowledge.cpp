@@ -12,6 +12,7 @@ constexpr uint32_t kLastStamp = Knowledge::kEverything - (1U << 16);
 
 void Publication::widen(const Publication& other) {
   barrier = std::max(barrier, other.barrier);
+  writtenBack = std::max(writtenBack, other.writtenBack);
   if (other.wave != wave) {
     barrier = std::max(barrier, std::max(other.time, other.time + 1));
     return;

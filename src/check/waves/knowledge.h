@@ -17,13 +17,15 @@ namespace wavetank::check::waves {
 struct Publication {
   uint32_t group;
   uint32_t wave;
-  uint32_t time;     // of the write
-  uint32_t drained;  // the wave's stores up to this time have reached other groups
-  uint32_t barrier;  // every wave's accesses before this time
-  uint32_t stamp;    // its place among the launch's publications, from 1
+  uint32_t time;         // of the write
+  uint32_t drained;      // the wave's stores up to this time have reached other groups
+  uint32_t barrier;      // every wave's accesses before this time
+  uint32_t stamp;        // its place among the launch's publications, from 1
+  uint32_t writtenBack;  // later plain stores have not left the group's die
 
   bool covers(const Actor& actor, uint32_t askingGroup) const {
     if (actor.group != group) return false;
+    if (actor.time > writtenBack && actor.use == Use::Store && askingGroup != group) return false;
     if (actor.time < barrier) return true;
     const bool needsDrain = isStore(actor.use) && askingGroup != group;
     return actor.wave == wave && (actor.time == time || actor.time <= (needsDrain ? drained : time));

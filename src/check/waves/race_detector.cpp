@@ -1,11 +1,18 @@
 #include "check/waves/race_detector.h"
 
+#include "isa/code_object.h"
+#include "isa/opcode.h"
+
 namespace wavetank::check::waves {
 namespace {
 
 constexpr size_t kLongestLocalLog = size_t{256} << 10;
 constexpr uint32_t kRewindTime = 1U << 28;
 constexpr uint32_t kLastTime = UINT32_MAX - (1U << 16);
+
+bool hasScopes(const LaunchInfo& info) {
+  return info.code && isa::gpuNamed(info.code->gpu()).has(isa::kCdna3);
+}
 
 template <class Visit>
 [[gnu::noinline]] void forEachLane(const WaveAccess& access, Visit visit) {
@@ -40,7 +47,8 @@ class RaceDetector::Judge {
 
   [[gnu::noinline]] void collide(const Record& old, uint64_t bytes) {
     if (isStore(old.by.use) && isStore(by_.use)) bytes = differingBytes(oldValues_, newValues_, bytes);
-    const bool wasPolling = old.by.use == Use::Read && detector_.classifier_.polls(old.by.site);
+    const bool wasPolling = old.by.use == Use::Read && !detector_.classifier_.isExact(access_) &&
+                            detector_.classifier_.polls(old.by.site);
     if (bytes == 0 || (wasPolling && !canRace(Use::SyncRead, by_.use))) return;
     if (detector_.hasDiverged_ && old.by.group == by_.group) return;
     const bool isOneWord = std::popcount(old.bytes) <= 8 && access_.end - access_.start <= 8;
@@ -71,7 +79,8 @@ RaceDetector::RaceDetector(const LaunchInfo& info, BlockShadows& blocks, LaunchR
     : info_(info),
       blocks_(blocks),
       races_(races),
-      clock_(blocks.exchange()),
+      clock_(blocks.exchange(), hasScopes(info)),
+      classifier_(hasScopes(info)),
       // Each memory's flags may order the other's data.
       wantsRaces_(report::wants(report::Kind::LdsRace) || report::wants(report::Kind::GlobalRace)) {}
 
@@ -112,7 +121,7 @@ void RaceDetector::giveUp() {
 }
 
 void RaceDetector::fence(uint32_t wave, ir::FenceKind kind) {
-  if (kind == ir::FenceKind::WriteBack) return;
+  if (kind == ir::FenceKind::WriteBack) return clock_.writeBack();
   // Compilers always drain before they invalidate.
   clock_.drain(wave);
   if (kind != ir::FenceKind::Invalidate) return;
@@ -138,6 +147,8 @@ void RaceDetector::beforeAccess(const WaveAccess& access) {
 
 void RaceDetector::afterSyncRead(const WaveAccess& access) {
   if (!watches(access) || (access.access.flags & (kResultUnused | kSeedsAtomic)) != 0) return;
+  if (access.operation == Operation::Load && classifier_.isExact(access) && !isSurelySync(access.access))
+    return;
   acquire(access, access.operation == Operation::Load || onlyReads(access) ? Use::SyncRead : Use::Atomic);
 }
 

@@ -1,6 +1,7 @@
 // What is remembered of an access, and which kinds of access can race.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -12,19 +13,40 @@ constexpr uint32_t kMaxWaves = 16;  // in a group
 enum class Use : uint8_t {
   Read,
   SyncRead,
+  GroupRead,  // a SyncRead that other groups see as a Read
   Atomic,
   Store,
-  Word,  // a plain store, aligned and of up to 8 bytes: a flag to whoever polls it
-  Flag,  // a Word that is known to be a flag
+  Word,       // a plain store, aligned and of up to 8 bytes: a flag to whoever polls it
+  Flag,       // a Word that is known to be a flag
+  GroupFlag,  // a Flag that other groups see as a Store
 };
 
 constexpr bool isStore(Use use) { return use >= Use::Store; }
 constexpr bool isWrite(Use use) { return use >= Use::Atomic; }
-constexpr bool isSync(Use use) { return use == Use::SyncRead || use == Use::Atomic || use == Use::Flag; }
+constexpr bool isSync(Use use) { return use != Use::Read && use != Use::Store && use != Use::Word; }
+
+constexpr Use seenFrom(bool isOwnGroup, Use use) {
+  if (use == Use::GroupRead) return isOwnGroup ? Use::SyncRead : Use::Read;
+  if (use == Use::GroupFlag) return isOwnGroup ? Use::Flag : Use::Store;
+  return use;
+}
 
 constexpr bool canRace(Use a, Use b) {
   if (a == Use::SyncRead || b == Use::SyncRead) return a == Use::Store || b == Use::Store;
   return (isWrite(a) || isWrite(b)) && !(isSync(a) && isSync(b));
+}
+
+// This is asked for every record that an access meets, so the answers are a table.
+inline bool canRace(Use a, Use b, bool isOneGroup) {
+  static constexpr auto kRaces = [] {
+    std::array<uint64_t, 2> races{};
+    for (uint32_t pair = 0; pair < 64; pair++) {
+      for (const bool own : {false, true})
+        races[own] |= uint64_t{canRace(seenFrom(own, Use(pair / 8)), seenFrom(own, Use(pair % 8)))} << pair;
+    }
+    return races;
+  }();
+  return (kRaces[isOneGroup] >> (8 * static_cast<uint32_t>(a) + static_cast<uint32_t>(b)) & 1) != 0;
 }
 
 // Who made an access, and when. A group's time counts the accesses and barriers of all its waves.

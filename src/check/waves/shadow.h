@@ -147,7 +147,7 @@ void addRecord(Line& line, const Record& added, Judge& judge, ShadowStore& store
     const bool isOfGroup = old.by.group == by.group;
     if (const uint64_t shared = old.bytes & added.bytes) {
       uint64_t hidden = 0;
-      if (const bool races = canRace(old.by.use, by.use); races || isAlike) {
+      if (const bool races = canRace(old.by.use, by.use, isOfGroup); races || isAlike) {
         // An atomic gains other groups' atomics, but a plain load after it may still miss them.
         const bool staysInSight = !isOfGroup && !races && by.use == Use::Atomic;
         if (!staysInSight && judge.isBefore(old.by)) {

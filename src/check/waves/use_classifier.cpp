@@ -42,6 +42,14 @@ void UseClassifier::pause() {
   looping_ = {};
 }
 
+Use UseClassifier::classifyByScope(const WaveAccess& access) {
+  const uint8_t flags = access.access.flags;
+  const bool isNarrow = (flags & ir::kUnscoped) != 0 && (flags & kSeedsAtomic) == 0;
+  if (access.operation == Operation::Load)
+    return !isSurelySync(access.access) ? Use::Read : isNarrow ? Use::GroupRead : Use::SyncRead;
+  return (flags & ir::kCoherent) == 0 ? Use::Store : isNarrow ? Use::GroupFlag : Use::Flag;
+}
+
 Use UseClassifier::classifyWrite(const WaveAccess& access) {
   looping_.site = nullptr;
   if (access.operation == Operation::Atomic) {
@@ -55,7 +63,6 @@ Use UseClassifier::classifyWrite(const WaveAccess& access) {
   fenced_ &= ~waveBit;
   const uint32_t bytes = access.access.bytes;
   if (bytes > 8 || (access.start & (bytes - 1)) != 0) return Use::Store;
-  if (access.block != nullptr && (access.access.flags & ir::kUnscoped) != 0) return Use::Store;
   const bool isFlag = isFirstAfterFence || (access.access.flags & kFlagStore) != 0;
   return isFlag || (!locks_.empty() && unlocks(access)) ? Use::Flag : Use::Word;
 }

@@ -12,15 +12,27 @@ namespace wavetank::check::waves {
 // Whether an atomic leaves memory as it is, whatever that holds. Optimised code has a load instead.
 bool onlyReads(const WaveAccess& atomic);
 
+// Whether a load has a scope, or gives a compare-and-swap its first guess.
+constexpr bool isSurelySync(ir::Access load) {
+  load.flags &= ~kPolls;
+  return isSyncRead(Operation::Load, load);
+}
+
 // Used by one thread, for one group after another.
 class UseClassifier {
  public:
+  explicit UseClassifier(bool hasScopes) : hasScopes_(hasScopes) {}
+
   void begin();
   void openBarrier() { looping_ = {}; }
   void invalidate(uint32_t wave) { fenced_ |= 1U << wave; }
   void pause();
 
+  // Whether the machine code says what the access is, so that nothing is guessed.
+  bool isExact(const WaveAccess& access) const { return hasScopes_ && access.block != nullptr; }
+
   Use classify(const WaveAccess& access) {
+    if (isExact(access) && access.operation != Operation::Atomic) return classifyByScope(access);
     if (access.operation != Operation::Load) return classifyWrite(access);
     if (isSyncRead(access.operation, access.access)) return Use::SyncRead;
     const bool isRepeat = access.site == looping_.site && access.start == looping_.start;
@@ -45,10 +57,12 @@ class UseClassifier {
     uint32_t waves = 0;
   };
 
+  static Use classifyByScope(const WaveAccess& access);
   Use classifyWrite(const WaveAccess& access);
   void noteLocking(const WaveAccess& atomic);
   bool unlocks(const WaveAccess& store) const;
 
+  bool hasScopes_;
   uint64_t group_ = 0;   // how many it has begun
   uint32_t fenced_ = 0;  // the waves that have made no global store since they invalidated
   Looping looping_;      // the running wave's last plain loads, with no write since
