@@ -9,7 +9,11 @@ namespace {
 
 using ir::kWaveSize;
 
+#ifdef __SANITIZE_THREAD__
+#define FOR_EACH_CPU  // the loader would choose among them before the sanitizer has started
+#else
 #define FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
+#endif
 
 FOR_EACH_CPU void shift(const uint64_t* __restrict from, uint64_t offset, uint64_t* __restrict to) {
   for (uint32_t lane = 0; lane < kWaveSize; lane++) to[lane] = from[lane] + offset;
