@@ -248,7 +248,8 @@ class Printer {
     }
     if (opcode_.has(kMatrixProduct)) return matrixModifiers();
     if (opcode_.has(kOpSel)) {
-      const uint32_t count = sourceCount();
+      // These pick a byte of the destination, with a bit that would be a third source's.
+      const uint32_t count = opcode_.name.starts_with("v_cvt_sr_") ? 3 : sourceCount();
       bitList("op_sel", (in_.opSel & ((1U << count) - 1)) | ((in_.opSel >> 3) << count), count + 1);
     }
     if (opcode_.encoding == Encoding::Vop3p && !opcode_.has(kAccDst | kAccSrc)) packedModifiers();

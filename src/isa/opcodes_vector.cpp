@@ -276,8 +276,8 @@ constexpr Row kVop3[] = {
     {673, "v_mul_legacy_f32", {F32, F32, F32}, 0, kCdna2},
     {674, "v_cvt_pk_fp8_f32", {U16, F32, F32}, kOpSel, kCdna3},
     {675, "v_cvt_pk_bf8_f32", {U16, F32, F32}, kOpSel, kCdna3},
-    {676, "v_cvt_sr_fp8_f32", {}, kNameOnly, kCdna3},
-    {677, "v_cvt_sr_bf8_f32", {}, kNameOnly, kCdna3},
+    {676, "v_cvt_sr_fp8_f32", {B32, F32, B32}, kOpSel, kCdna3},
+    {677, "v_cvt_sr_bf8_f32", {B32, F32, B32}, kOpSel, kCdna3},
 };
 
 constexpr Row kVop3p[] = {

@@ -65,6 +65,20 @@ Expr toTinyFloats(Alu& x) {
   return floatToByte(x.a, kFormat) | (floatToByte(x.b, kFormat) << 8);
 }
 
+// The second source is random. Its top bits are added to the part of the size that is then dropped.
+template <const ByteFormat& kFormat>
+Expr roundStochastically(Alu& x) {
+  const uint32_t dropped = 23 - kFormat.fractionBits;
+  const Expr size = fabs(x.a);
+  // With the smallest normal number added, a denormal's last place is where that of the others is.
+  const Expr smallest = size.withBits((128 - kFormat.bias) << 23);
+  const Expr lift = select(fless(size, smallest), smallest, 0);
+  const Expr sum = fadd(size, lift);
+  const Expr rounded = (sum + (x.b >> (32 - dropped))) & (UINT32_MAX << dropped);
+  const Expr result = select(fless(size, size.withBits(0x7f00'0000)), fsub(rounded, lift), size);
+  return insertField(x.c, 8 * (x.in.opSel >> 2), 8, floatToByte(result | (x.a & 0x8000'0000), kFormat));
+}
+
 }  // namespace
 
 void addConversions(SemanticsTable& table) {
@@ -75,6 +89,8 @@ void addConversions(SemanticsTable& table) {
   addAlu(table, "v_cvt_f32_bf8 v_cvt_pk_f32_bf8", fromTinyFloat<kBf8>);
   addAlu(table, "v_cvt_pk_fp8_f32", toTinyFloats<kFp8>);
   addAlu(table, "v_cvt_pk_bf8_f32", toTinyFloats<kBf8>);
+  addAlu(table, "v_cvt_sr_fp8_f32", roundStochastically<kFp8>, kReadsDst);
+  addAlu(table, "v_cvt_sr_bf8_f32", roundStochastically<kBf8>, kReadsDst);
 
   addAlu(table, "v_cvt_f32_i32 v_cvt_f16_i16 v_cvt_f16_u16", unary<Op::SignedToFloat>);
   addAlu(table, "v_cvt_f32_u32", unary<Op::UnsignedToFloat>);

@@ -44,7 +44,7 @@ void expectScalarsAreUniform(ir::Function function) {
 // The list in docs/instructions.md.
 TEST(Lifter, LacksOnlyTheInstructionsThatAreDocumented) {
   const auto isDocumented = testing::MatchesRegex(
-      "v_cvt_sr_.*|image_.*|tbuffer_.*|buffer_(store_format|load_format_d16)_.*|buffer_store_lds_dword|"
+      "image_.*|tbuffer_.*|buffer_(store_format|load_format_d16)_.*|buffer_store_lds_dword|"
       "ds_gws_(init|sema_.*)|ds_wrap_rtn_b32|"
       "ds_.*_src2_.*|ds_ordered_count|"
       "ds_condxchg32_rtn_b64|s_scratch_.*|s_cbranch_(g_fork|i_fork|join)|s_rfe_.*|s_setvskip|s_setkill|"

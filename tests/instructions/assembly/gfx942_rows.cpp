@@ -62,6 +62,34 @@ void addByteFloats(Rows& rows, const std::string& type, int fractionBits) {
   }
 }
 
+// By definition: a number goes to the next larger size as often as it is near to it.
+void addStochasticRounding(Rows& rows, const std::string& type, int fractionBits) {
+  const auto size = [=](int byte) { return byteFloatSize(byte, fractionBits); };
+  const auto prepare = [=](Case c) {
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const int below = static_cast<int>(c.random.below(128));
+      const f32 number = size(below) + (size(below + 1) - size(below)) * c.random.below(64) / 64;
+      c.wave.v[4][lane] = toBits(c.random.oneIn(2) ? number : -number);
+      c.wave.v[8][lane] = c.random.below(uint64_t{1} << 32);
+    }
+  };
+  for (const int place : {0, 1, 3}) {
+    const auto reference = [=](const Wave& in, Outcome out) {
+      forActiveLanes(in, [&](int lane) {
+        const f32 number = fromBits<f32>(in.v[4][lane]);
+        int byte = 0;
+        while (size(byte + 1) <= std::fabs(number)) ++byte;
+        const double nearness = (std::fabs(number) - size(byte)) / (size(byte + 1) - size(byte));
+        if (nearness + std::ldexp(in.v[8][lane], -32) >= 1) ++byte;
+        out.wave.v[0][lane] =
+            withField(in.v[0][lane], 8 * place, 8, byte != 0 && number < 0 ? byte | 0x80 : byte);
+      });
+    };
+    rows.push_back({fmt::format("v_cvt_sr_{}_f32 v0, v4, v8 op_sel:[0,0,{},{}]", type, place % 2, place / 2),
+                    reference, prepare});
+  }
+}
+
 void addNewAddresses(Rows& rows) {
   const auto prepare = [](Case c) {
     c.wave.m0 &= 0x3fc;
@@ -94,6 +122,8 @@ void addGfx942Rows(Rows& rows) {
   addNewArithmetic(rows);
   addByteFloats(rows, "fp8", 3);
   addByteFloats(rows, "bf8", 2);
+  addStochasticRounding(rows, "fp8", 3);
+  addStochasticRounding(rows, "bf8", 2);
   addNewAddresses(rows);
   addGfx942AtomicRows(rows);
   for (size_t i = first; i < rows.size(); ++i) rows[i].gpu = "gfx942";
