@@ -168,7 +168,12 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
       return address < size && address + spread.bytes <= size;
     });
     const uint64_t outside = spread.lanes & ~inside;
-    if (outside != 0)
+    // rocBLAS's kernels read here to clear registers, since the hardware gives zeros.
+    constexpr uint64_t kSourceOfZeros = 0xf00000;
+    const bool wantsZeros = space == Space::Local && access.operation == Operation::Load && outside != 0 &&
+                            spread.at(std::countr_zero(outside)) == kSourceOfZeros &&
+                            spread.at(63 - std::countl_zero(outside)) == kSourceOfZeros;
+    if (outside != 0 && !wantsZeros)
       reportOutside(culprit(access, outside),
                     {access.operation, space, spread.at(std::countr_zero(outside)), spread.bytes});
     if (inside != 0) permit(access, spread.only(inside), space);
