@@ -157,6 +157,13 @@ Symbols CodeObject::Contents::readSymbols() const {
     }
   }
   std::ranges::stable_sort(result.functions, {}, &Symbol::address);
+  // Hand-written assembly often gives no sizes. Such a function ends where the next begins.
+  for (Symbol& function : result.functions) {
+    if (function.size != 0) continue;
+    const auto next = std::ranges::upper_bound(result.functions, function.address, {}, &Symbol::address);
+    const uint64_t room = next != result.functions.end() ? next->address - function.address : UINT64_MAX;
+    function.size = std::min<uint64_t>(room, bytesAt(function.address, PF_X).size());
+  }
   return result;
 }
 

@@ -45,10 +45,11 @@ constexpr NamedShape kStores[] = {
 };
 
 // On an atomic, glc asks for the old value instead. gfx942 gives every atomic load and store a scope.
+// One that reaches only its own group is both coherent and unscoped.
 uint8_t flagsOf(const Instruction& in) {
   const bool isCoherent = (in.glc && !in.opcode->has(isa::kAtomic)) || in.scc;
-  const bool isData = in.gpu->has(isa::kCdna3) && !isCoherent && !in.opcode->has(isa::kAtomic);
-  return (isData ? ir::kUnscoped : 0) | (isCoherent ? ir::kCoherent : 0) | (in.slc ? ir::kNonTemporal : 0);
+  const bool isNarrow = in.gpu->has(isa::kCdna3) && !in.scc && !in.opcode->has(isa::kAtomic);
+  return (isNarrow ? ir::kUnscoped : 0) | (isCoherent ? ir::kCoherent : 0) | (in.slc ? ir::kNonTemporal : 0);
 }
 
 Place flatPlace(Wave& wave, const Instruction& in) {
@@ -121,7 +122,8 @@ class BufferAccess {
     return {ir::Space::Private, address, in_.offset, wave_.exec() & isScratch_, flagsOf(in_)};
   }
 
-  // The scalar offset is neither checked nor swizzled. Swizzling interleaves records word by word.
+  // The scalar offset is not swizzled, and is checked only in a buffer of bytes, as in gem5; rocBLAS counts
+  // on that. Swizzling interleaves records word by word.
   CheckedPlace realPlace(uint32_t firstByte, uint32_t bytes) {
     const Expr offset = offset_ + (in_.offset + firstByte);
     const Expr index = index_ + select(buffer_.addsLane(), wave_.laneId(), 0);
@@ -130,8 +132,9 @@ class BufferAccess {
     const bool isGfx8 = in_.gpu->has(isa::kGfx8);
     const Expr countsRecords =
         isSet(stride) & (in_.idxen && !isGfx8 ? wave_.boolean(true) : buffer_.isSwizzled());
+    const Expr bytesLeft = maxUnsigned(buffer_.records(), scalarOffset_) - scalarOffset_;
     const Expr isInRange = select(countsRecords, lessUnsigned(index, buffer_.records()),
-                                  fits(isGfx8 ? index * stride + offset : offset, bytes, buffer_.records()));
+                                  fits(isGfx8 ? index * stride + offset : offset, bytes, bytesLeft));
 
     const Expr shift = buffer_.indexStrideLog2();
     const Expr inGroup = index - (index >> shift << shift);
