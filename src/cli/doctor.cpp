@@ -77,7 +77,7 @@ Finding findClang(const Options& options) {
         clc::findToolchain(options.compiler, {options.compilerSeconds, options.compilerMemory});
     return {true, fmt::format("{}, with {}", found.description(), found.libraries.string())};
   } catch (const Error& error) {
-    return {false, fmt::format("needed only for OpenCL; {}", error.what())};
+    return {false, fmt::format("needed only for OpenCL and hiprtc; {}", error.what())};
   }
 }
 
