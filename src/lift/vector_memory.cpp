@@ -125,7 +125,9 @@ class BufferAccess {
   // The scalar offset is not swizzled, and is checked only in a buffer of bytes, as in gem5; rocBLAS counts
   // on that. Swizzling interleaves records word by word.
   CheckedPlace realPlace(uint32_t firstByte, uint32_t bytes) {
-    const Expr offset = offset_ + (in_.offset + firstByte);
+    // An offset of -1 switches a lane off, so its later words must not wrap round into the range.
+    const Expr start = offset_ + in_.offset;
+    const Expr offset = start + firstByte;
     const Expr index = index_ + select(buffer_.addsLane(), wave_.laneId(), 0);
     const Expr stride = buffer_.stride();
     // gfx8 counts a buffer's size in bytes even when it is indexed.
@@ -133,8 +135,9 @@ class BufferAccess {
     const Expr countsRecords =
         isSet(stride) & (in_.idxen && !isGfx8 ? wave_.boolean(true) : buffer_.isSwizzled());
     const Expr bytesLeft = maxUnsigned(buffer_.records(), scalarOffset_) - scalarOffset_;
-    const Expr isInRange = select(countsRecords, lessUnsigned(index, buffer_.records()),
-                                  fits(isGfx8 ? index * stride + offset : offset, bytes, bytesLeft));
+    const Expr isInRange =
+        select(countsRecords, lessUnsigned(index, buffer_.records()),
+               fits(isGfx8 ? index * stride + start : start, firstByte + bytes, bytesLeft));
 
     const Expr shift = buffer_.indexStrideLog2();
     const Expr inGroup = index - (index >> shift << shift);

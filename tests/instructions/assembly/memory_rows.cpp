@@ -200,9 +200,13 @@ void addOtherModes(Rows& rows) {
       [](const Wave& in, const Memory& m, int) { return m.global + in.s[4] + 12; });
   add(raw + "buffer_load_dword v0, v4, s[48:51], s20 offen offset:2048 glc slc",
       [](const Wave& in, const Memory& m, int lane) { return m.global + in.s[4] + in.v[4][lane] + 2048; });
+  static constexpr u8 kZeros[4] = {};
+  add(raw +
+          "v_mov_b32 v16, -1; buffer_load_dwordx2 v[16:17], v16, s[48:51], 0 offen; s_waitcnt vmcnt(0); "
+          "v_mov_b32 v0, v17",
+      [](const Wave&, const Memory&, int) { return +kZeros; });
   add(raw + "s_movk_i32 s50, 160; buffer_load_dword v0, v4, s[48:51], s20 offen",
       [](const Wave& in, const Memory& m, int lane) {
-        static constexpr u8 kZeros[4] = {};
         return in.s[4] + in.v[4][lane] < 160 ? m.global + in.s[4] + in.v[4][lane] : kZeros;
       });
   add(raw + "s_bitset1_b32 s49, 20; buffer_load_dword v0, v[4:5], s[48:51], 0 idxen offen",
