@@ -222,7 +222,8 @@ bool compareKernels(const Settings& settings) { return compareRuntimes(findRunti
 bool compareGpus(const Settings& settings) {
   std::vector<Runtime> runtimes;
   for (const char* gpu : {"gfx942", "gfx90a"})
-    runtimes.push_back({gpu, wavetankCommand("run", settings, {"--gpu", gpu, built("kernels-mi300-hip")}), {}});
+    runtimes.push_back(
+        {gpu, wavetankCommand("run", settings, {"--gpu", gpu, built("kernels-mi300-hip")}), {}});
   return compareRuntimes(runtimes, settings);
 }
 

@@ -24,7 +24,9 @@ __global__ void release() {
   delete[] list;
 }
 
-__global__ void print(const char* text) { printf("%d wrong, %5.1f %s %llx\n", wrong, 2.5F, text, 1ULL << 40); }
+__global__ void print(const char* text) {
+  printf("%d wrong, %5.1f %s %llx\n", wrong, 2.5F, text, 1ULL << 40);
+}
 
 int main() {
   allocate<<<kThreads / 128, 128>>>();

@@ -33,14 +33,19 @@ class Matrix {
   Matrix& operator=(const Matrix&) = delete;
   ~Matrix() { expectSuccess(hipFree(device), "hipFree"); }
 
-  void fetch() { expectSuccess(hipMemcpy(host_.data(), device, bytes(), hipMemcpyDeviceToHost), "hipMemcpy"); }
-  rocblas_operation operation() const { return isTransposed_ ? rocblas_operation_transpose : rocblas_operation_none; }
+  void fetch() {
+    expectSuccess(hipMemcpy(host_.data(), device, bytes(), hipMemcpyDeviceToHost), "hipMemcpy");
+  }
+  rocblas_operation operation() const {
+    return isTransposed_ ? rocblas_operation_transpose : rocblas_operation_none;
+  }
 
   // Row by row, as doubles.
   std::vector<double> values(int rows, int columns) const {
     std::vector<double> all(host_.size());
     for (int i = 0; i < rows; ++i) {
-      for (int j = 0; j < columns; ++j) all[i * columns + j] = host_[isTransposed_ ? i * leading + j : j * leading + i];
+      for (int j = 0; j < columns; ++j)
+        all[i * columns + j] = host_[isTransposed_ ? i * leading + j : j * leading + i];
     }
     return all;
   }
@@ -57,7 +62,8 @@ class Matrix {
 
 // C = 2 A B - C, in elements of type T and sums of type Sum.
 template <class T, class Sum>
-bool isRight(rocblas_handle handle, const char* name, rocblas_datatype type, rocblas_datatype sumType, Problem problem) {
+bool isRight(rocblas_handle handle, const char* name, rocblas_datatype type, rocblas_datatype sumType,
+             Problem problem) {
   const auto [m, n, k, transposeA, transposeB] = problem;
   std::mt19937 random(m + n + k);
   const Matrix<T> a(m, k, transposeA, random);
@@ -74,13 +80,14 @@ bool isRight(rocblas_handle handle, const char* name, rocblas_datatype type, roc
   }
   const Sum alpha = 2;
   const Sum beta = -1;
-  expectSuccess(rocblas_gemm_ex(handle, a.operation(), b.operation(), m, n, k, &alpha, a.device, type, a.leading,
-                                b.device, type, b.leading, &beta, c.device, type, m, c.device, type, m, sumType,
-                                rocblas_gemm_algo_standard, 0, 0),
+  expectSuccess(rocblas_gemm_ex(handle, a.operation(), b.operation(), m, n, k, &alpha, a.device, type,
+                                a.leading, b.device, type, b.leading, &beta, c.device, type, m, c.device,
+                                type, m, sumType, rocblas_gemm_algo_standard, 0, 0),
                 "rocblas_gemm_ex");
   c.fetch();
   const bool same = c.values(m, n) == expected;
-  std::printf("%s: %s %d x %d x %d %c%c\n", same ? "ok" : "FAIL", name, m, n, k, "NT"[transposeA], "NT"[transposeB]);
+  std::printf("%s: %s %d x %d x %d %c%c\n", same ? "ok" : "FAIL", name, m, n, k, "NT"[transposeA],
+              "NT"[transposeB]);
   return same;
 }
 

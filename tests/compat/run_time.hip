@@ -37,7 +37,8 @@ int main() {
   hiprtcLinkState link = nullptr;
   void* code = nullptr;
   EXPECT_SUCCESS(hiprtcLinkCreate(0, nullptr, nullptr, &link));
-  EXPECT_SUCCESS(hiprtcLinkAddData(link, HIPRTC_JIT_INPUT_LLVM_BITCODE, text.data(), size, "report", 0, nullptr, nullptr));
+  EXPECT_SUCCESS(hiprtcLinkAddData(link, HIPRTC_JIT_INPUT_LLVM_BITCODE, text.data(), size, "report", 0,
+                                   nullptr, nullptr));
   EXPECT_SUCCESS(hiprtcLinkComplete(link, &code, &size));
 
   const char* name = nullptr;
