@@ -41,8 +41,9 @@ bool isInFramework(const Frame& frame) {
 bool isLaunchStub(const Frame& frame) { return frame.function.find("__device_stub__") != std::string::npos; }
 
 bool isStartUp(const Frame& frame) {
-  const bool inLibc = frame.module.find("/libc.so") != std::string::npos ||
-                      frame.module.find("/ld-linux") != std::string::npos;
+  // Before glibc 2.34 the files are named by its version.
+  const std::string_view library = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
+  const bool inLibc = startsWithAny(library, {"libc.so", "libc-2.", "libpthread-2.", "ld-linux", "ld-2."});
   return inLibc || frame.function == "_start";
 }
 
