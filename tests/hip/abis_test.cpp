@@ -218,7 +218,9 @@ TEST_P(EachAbi, IsStricterFromHip6On) {
   EXPECT_OK(hip("hipStreamEndCapture", captured, &graph));
   ASSERT_OK(hip("hipStreamBeginCapture", captured, hipStreamCaptureModeGlobal));
   EXPECT_EQ(hip("hipStreamSynchronize", hip.stream()), refusal(hipErrorStreamCaptureUnsupported));
-  EXPECT_OK(hip("hipStreamEndCapture", captured, &graph));
+  EXPECT_EQ(hip("hipStreamEndCapture", captured, &graph), refusal(hipErrorStreamCaptureInvalidated));
+  EXPECT_EQ(hip("hipMemcpyToSymbol", &word, &word, kOne, kNone, hipMemcpyDeviceToHost),
+            pick(hipErrorInvalidSymbol, hipErrorInvalidMemcpyDirection, hipErrorInvalidMemcpyDirection));
 }
 
 }  // namespace

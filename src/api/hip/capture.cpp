@@ -217,9 +217,11 @@ void expectUnsafeCallAllowed() {
     if (capture.thread == std::this_thread::get_id()) return capture.mode != hipStreamCaptureModeRelaxed;
     return capture.mode == hipStreamCaptureModeGlobal && threadMode == hipStreamCaptureModeGlobal;
   };
-  if (findCapture(forbids))
-    reject(hipErrorStreamCaptureUnsupported, "a stream is being captured",
-           "make the call before the capture begins, or use hipStreamCaptureModeRelaxed");
+  Capture* capture = findCapture(forbids);
+  if (!capture) return;
+  capture->isInvalidated |= since(6);
+  reject(hipErrorStreamCaptureUnsupported, "a stream is being captured",
+         "make the call before the capture begins, or use hipStreamCaptureModeRelaxed");
 }
 
 void expectMayWaitForDevice() {

@@ -116,11 +116,20 @@ void* partOfSymbol(const void* symbol, size_t offset, size_t bytes, runtime::Acc
 
 namespace {
 
-void* targetIn(const void* symbol, size_t offset, size_t bytes) {
+// A symbol is device memory, which HIP 6 and 7 hold the kind to.
+void expectDirection(hipMemcpyKind kind, hipMemcpyKind opposite) {
+  const bool isKnown =
+      (kind > hipMemcpyHostToHost && kind <= hipMemcpyDefault) || kind == hipMemcpyDeviceToDeviceNoCU;
+  expect(!since(6) || (isKnown && kind != opposite), hipErrorInvalidMemcpyDirection);
+}
+
+void* targetIn(const void* symbol, size_t offset, size_t bytes, hipMemcpyKind kind) {
+  expectDirection(kind, hipMemcpyDeviceToHost);
   return partOfSymbol(symbol, offset, bytes, runtime::Access::Write);
 }
 
-void* sourceIn(const void* symbol, size_t offset, size_t bytes) {
+void* sourceIn(const void* symbol, size_t offset, size_t bytes, hipMemcpyKind kind) {
+  expectDirection(kind, hipMemcpyHostToDevice);
   return partOfSymbol(symbol, offset, bytes, runtime::Access::Read);
 }
 
@@ -185,43 +194,46 @@ HIP_API hipError_t hipMemcpyPeerAsync(void* to, int toDevice, const void* from, 
 
 HIP_API hipError_t hipMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                                      hipMemcpyKind kind) {
-  return call([&] { copy1D(targetIn(symbol, offset, bytes), from, bytes, kind, nullptr, Wait::Yes); });
+  return call([&] { copy1D(targetIn(symbol, offset, bytes, kind), from, bytes, kind, nullptr, Wait::Yes); });
 }
 
 HIP_API hipError_t hipMemcpyToSymbol_spt(const void* symbol, const void* from, size_t bytes, size_t offset,
                                          hipMemcpyKind kind) {
-  return call([&] { copy1D(targetIn(symbol, offset, bytes), from, bytes, kind, perThread(), Wait::Yes); });
+  return call(
+      [&] { copy1D(targetIn(symbol, offset, bytes, kind), from, bytes, kind, perThread(), Wait::Yes); });
 }
 
 HIP_API hipError_t hipMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset,
                                           hipMemcpyKind kind, hipStream_t stream) {
-  return call([&] { copy1D(targetIn(symbol, offset, bytes), from, bytes, kind, stream, Wait::No); });
+  return call([&] { copy1D(targetIn(symbol, offset, bytes, kind), from, bytes, kind, stream, Wait::No); });
 }
 
 HIP_API hipError_t hipMemcpyToSymbolAsync_spt(const void* symbol, const void* from, size_t bytes,
                                               size_t offset, hipMemcpyKind kind, hipStream_t stream) {
   return call(
-      [&] { copy1D(targetIn(symbol, offset, bytes), from, bytes, kind, perThread(stream), Wait::No); });
+      [&] { copy1D(targetIn(symbol, offset, bytes, kind), from, bytes, kind, perThread(stream), Wait::No); });
 }
 
 HIP_API hipError_t hipMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
                                        hipMemcpyKind kind) {
-  return call([&] { copy1D(to, sourceIn(symbol, offset, bytes), bytes, kind, nullptr, Wait::Yes); });
+  return call([&] { copy1D(to, sourceIn(symbol, offset, bytes, kind), bytes, kind, nullptr, Wait::Yes); });
 }
 
 HIP_API hipError_t hipMemcpyFromSymbol_spt(void* to, const void* symbol, size_t bytes, size_t offset,
                                            hipMemcpyKind kind) {
-  return call([&] { copy1D(to, sourceIn(symbol, offset, bytes), bytes, kind, perThread(), Wait::Yes); });
+  return call(
+      [&] { copy1D(to, sourceIn(symbol, offset, bytes, kind), bytes, kind, perThread(), Wait::Yes); });
 }
 
 HIP_API hipError_t hipMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
                                             hipMemcpyKind kind, hipStream_t stream) {
-  return call([&] { copy1D(to, sourceIn(symbol, offset, bytes), bytes, kind, stream, Wait::No); });
+  return call([&] { copy1D(to, sourceIn(symbol, offset, bytes, kind), bytes, kind, stream, Wait::No); });
 }
 
 HIP_API hipError_t hipMemcpyFromSymbolAsync_spt(void* to, const void* symbol, size_t bytes, size_t offset,
                                                 hipMemcpyKind kind, hipStream_t stream) {
-  return call([&] { copy1D(to, sourceIn(symbol, offset, bytes), bytes, kind, perThread(stream), Wait::No); });
+  return call(
+      [&] { copy1D(to, sourceIn(symbol, offset, bytes, kind), bytes, kind, perThread(stream), Wait::No); });
 }
 
 HIP_API hipError_t hipMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width,
