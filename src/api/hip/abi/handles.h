@@ -34,6 +34,4 @@ enum hipError_t : int {
 using hipStreamCallback_t = void (*)(hipStream_t stream, hipError_t status, void* userData);
 using hipHostFn_t = void (*)(void* userData);
 
-enum hiprtcResult : int { HIPRTC_ERROR_INTERNAL_ERROR = 11 };
-
 // NOLINTEND(readability-identifier-naming)
