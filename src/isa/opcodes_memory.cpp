@@ -234,7 +234,7 @@ constexpr Row kDs[] = {
 };
 
 constexpr Row kMubuf[] = {
-    {0, "buffer_load_format_x", {B32}},
+    {0, "buffer_load_format_x", {B32}, kToLds},
     {1, "buffer_load_format_xy", {B64}},
     {2, "buffer_load_format_xyz", {B96}},
     {3, "buffer_load_format_xyzw", {B128}},

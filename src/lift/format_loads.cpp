@@ -108,7 +108,8 @@ class FormatLoad {
 
 void addFormatLoads(SemanticsTable& table) {
   table.add(prefixed("buffer_load_format_", "x xy xyz xyzw"),
-            [](Wave& wave, const Instruction& in) { FormatLoad(wave, in).run(); });
+            {[](Wave& wave, const Instruction& in) { FormatLoad(wave, in).run(); },
+             [](const Instruction& in) { return !in.lds; }});
 }
 
 }  // namespace wavetank::lift

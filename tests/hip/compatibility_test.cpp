@@ -10,13 +10,15 @@
 namespace wavetank::test {
 namespace {
 
-constexpr std::string_view kMark = "<!-- The rest of this page is generated; see tests/hip/compatibility_test.cpp. -->\n";
+constexpr std::string_view kMark =
+    "<!-- The rest of this page is generated; see tests/hip/compatibility_test.cpp. -->\n";
 
 // The calls of each range of ABIs that have one status.
 class Calls {
  public:
   Calls() {
-#define ABIS(first, last) abis_ = (first) == (last) ? #first : (last) - (first) == 1 ? #first ", " #last : #first " to " #last;
+#define ABIS(first, last) \
+  abis_ = (first) == (last) ? #first : (last) - (first) == 1 ? #first ", " #last : #first " to " #last;
 #define CALL(name, node) add(#name, "Yes");
 #define MISSING(name, node, feature) add(#name, std::string("No: ") + (feature));
 #define MISSING_AS(name, node, feature, type, result) MISSING(name, node, feature)
@@ -28,19 +30,24 @@ class Calls {
   std::string table() const {
     std::string text = "## Calls\n\nEvery exported symbol. None depends on the GPU.\n";
     for (auto group = groups_.rbegin(); group != groups_.rend(); ++group) {
-      text += fmt::format("\n### {}\n\n| ABI | Calls |\n|---|---|\n", group->first == "Yes" ? "Supported" : group->first);
+      text += fmt::format("\n### {}\n\n| ABI | Calls |\n|---|---|\n",
+                          group->first == "Yes" ? "Supported" : group->first);
       for (const auto& [abis, names] : group->second) {
         // A row for each family keeps the lines short, and a change small.
         std::map<std::string, std::vector<std::string>> families;
-        for (const std::string& name : names) families[names.size() > 20 ? familyOf(name) : ""].push_back(name);
-        for (const auto& [family, members] : families) text += fmt::format("| {} | `{}` |\n", abis, fmt::join(members, "` `"));
+        for (const std::string& name : names)
+          families[names.size() > 20 ? familyOf(name) : ""].push_back(name);
+        for (const auto& [family, members] : families)
+          text += fmt::format("| {} | `{}` |\n", abis, fmt::join(members, "` `"));
       }
     }
     return text;
   }
 
  private:
-  static std::string familyOf(const std::string& name) { return name.substr(0, name.starts_with("hipMem") ? 7 : 4); }
+  static std::string familyOf(const std::string& name) {
+    return name.substr(0, name.starts_with("hipMem") ? 7 : 4);
+  }
 
   void add(std::string name, const std::string& status) {
     if (name.starts_with("_Z")) name = name.substr(4, std::stoul(name.substr(2))) + "(C++)";
@@ -52,8 +59,11 @@ class Calls {
 };
 
 std::string gpuTable() {
-  std::string text = "## GPUs\n\nEach is presented to programs of every ABI. Any other, RDNA included, is refused by name.\n\n| Target | Card | `HSA_XNACK=1` |\n|---|---|---|\n";
-  for (const runtime::GpuModel& gpu : runtime::gpuModels()) text += fmt::format("| {} | {} | {} |\n", gpu.target, gpu.productName, gpu.hasXnack ? "Yes" : "No");
+  std::string text =
+      "## GPUs\n\nEach is presented to programs of every ABI. Any other, RDNA included, is refused by "
+      "name.\n\n| Target | Card | `HSA_XNACK=1` |\n|---|---|---|\n";
+  for (const runtime::GpuModel& gpu : runtime::gpuModels())
+    text += fmt::format("| {} | {} | {} |\n", gpu.target, gpu.productName, gpu.hasXnack ? "Yes" : "No");
   return text;
 }
 
@@ -62,7 +72,8 @@ TEST(Compatibility, ThePageIsCurrent) {
   page << std::ifstream(COMPATIBILITY_PAGE).rdbuf();
   const size_t mark = page.str().find(kMark);
   ASSERT_NE(mark, std::string::npos);
-  const std::string current = fmt::format("{}{}\n{}\n{}", page.str().substr(0, mark), kMark, gpuTable(), Calls().table());
+  const std::string current =
+      fmt::format("{}{}\n{}\n{}", page.str().substr(0, mark), kMark, gpuTable(), Calls().table());
   if (std::getenv("UPDATE_PAGE") != nullptr) std::ofstream(COMPATIBILITY_PAGE) << current;
   EXPECT_TRUE(page.str() == current) << "run this test with UPDATE_PAGE=1";
 }

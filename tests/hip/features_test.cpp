@@ -10,11 +10,13 @@ using testing::FieldsAre;
 class Feature : public testing::TestWithParam<std::string> {
  protected:
   static Outcome play(const std::string& command, const std::string& name) {
-    return shell(fmt::format("ulimit -c 0; exec wavetank {} --engine {} ./features {}", command, GetParam(), name));
+    return shell(
+        fmt::format("ulimit -c 0; exec wavetank {} --engine {} ./features {}", command, GetParam(), name));
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Engines, Feature, testing::Values("interp", "cpu"), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Engines, Feature, testing::Values("interp", "cpu"),
+                         [](const auto& test) { return test.param; });
 
 TEST_P(Feature, AGridMeetsAtItsBarrier) {
   EXPECT_THAT(play("run --threads 1", "grid"), prints("0\n"));

@@ -46,7 +46,8 @@ class Hip {
   // Of programs/module.hip.
   static std::string modulePath() { return wavetank::test::programsFolder() / "module_v4_bundle"; }
   hipFunction_t kernel(const char* name) const {
-    return get<hipFunction_t>("hipModuleGetFunction", get<hipModule_t>("hipModuleLoad", modulePath().c_str()), name);
+    return get<hipFunction_t>("hipModuleGetFunction", get<hipModule_t>("hipModuleLoad", modulePath().c_str()),
+                              name);
   }
 
   void run(hipGraph_t graph) const {
