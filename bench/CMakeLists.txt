@@ -7,10 +7,15 @@ wavetank_hip_program(kernels-hip SOURCE host.hip FLAGS ${flags})
 # Both by one compiler, which hipcc's is too old to be.
 wavetank_hip_program(kernels-mi300-hip SOURCE host.hip GPUS gfx90a gfx942 FLAGS ${flags})
 wavetank_hip_program(kernels-large-hip SOURCE host.hip FLAGS ${flags} -DLARGE)
-add_executable(kernels-opencl host_opencl.cpp)
-target_compile_options(kernels-opencl PRIVATE -fno-strict-aliasing)
-target_include_directories(kernels-opencl PRIVATE .)
-target_link_libraries(kernels-opencl PRIVATE OpenCL::OpenCL)
+wavetank_hip_program(shapes-hip SOURCE host.hip FLAGS "-I${CMAKE_CURRENT_SOURCE_DIR}/shapes" ${flags})
+function(opencl_host name folder)
+  add_executable(${name} host_opencl.cpp)
+  target_compile_options(${name} PRIVATE -fno-strict-aliasing)
+  target_include_directories(${name} PRIVATE ${folder})
+  target_link_libraries(${name} PRIVATE OpenCL::OpenCL)
+endfunction()
+opencl_host(kernels-opencl .)
+opencl_host(shapes-opencl shapes)
 
 wavetank_hip_program(one-kernel SOURCE latency/one_kernel.hip FLAGS -O2)
 wavetank_hip_program(empty-launch SOURCE latency/empty_launch.hip FLAGS -O2)
@@ -27,6 +32,7 @@ target_link_libraries(wavetank-bench PRIVATE wavetank_support CLI11::CLI11)
 
 # Only the results are judged, never the times.
 add_test(NAME bench.results-agree-with-pocl COMMAND wavetank-bench --rounds 1 --repeats 1 --against pocl,opencl kernels)
+add_test(NAME bench.shapes-agree-with-pocl COMMAND wavetank-bench --rounds 1 --repeats 1 --against pocl shapes)
 
 # For a GPU machine, where run-on-gpu builds the native side from these sources.
 set(programs kernels-large-hip empty-launch one-kernel)

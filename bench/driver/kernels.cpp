@@ -39,8 +39,9 @@ struct Runtime {
   }
 };
 
-Command openClCommand(const fs::path& driver) {
-  return {{built("kernels-opencl"), BENCH_SOURCES "/dialect.h", BENCH_SOURCES "/kernels.h"},
+Command openClCommand(const Settings& settings, const fs::path& driver) {
+  return {{built(settings.set + "-opencl"), BENCH_SOURCES "/dialect.h",
+           settings.set == "shapes" ? BENCH_SOURCES "/shapes/kernels.h" : BENCH_SOURCES "/kernels.h"},
           {"OCL_ICD_VENDORS=" + driver.string()}};
 }
 
@@ -49,7 +50,7 @@ std::optional<Command> findIntel(const Settings& settings) {
   for (const fs::path& prefix : {settings.intel, fs::path(active != nullptr ? active : "")}) {
     const fs::path driver = prefix / "lib/intel-ocl-cpu/libintelocl.so";
     if (prefix.empty() || !exists(driver)) continue;
-    Command command = openClCommand(absolute(driver));
+    Command command = openClCommand(settings, absolute(driver));
     // It needs its own, newer C++ library.
     command.environment.push_back("LD_LIBRARY_PATH=" + absolute(prefix / "lib").string());
     return command;
@@ -57,9 +58,9 @@ std::optional<Command> findIntel(const Settings& settings) {
   return std::nullopt;
 }
 
-std::optional<Command> findPocl() {
+std::optional<Command> findPocl(const Settings& settings) {
   const fs::path driver = "/etc/OpenCL/vendors/pocl.icd";
-  return exists(driver) ? std::optional(openClCommand(driver)) : std::nullopt;
+  return exists(driver) ? std::optional(openClCommand(settings, driver)) : std::nullopt;
 }
 
 Command wavetankCommand(const std::string& verb, const Settings& settings,
@@ -73,12 +74,12 @@ Command wavetankCommand(const std::string& verb, const Settings& settings,
 // wavetank comes first.
 std::vector<Runtime> findRuntimes(const Settings& settings) {
   std::vector<Runtime> runtimes = {
-      {"wavetank", wavetankCommand("run", settings, {built("kernels-hip")}), {}}};
+      {"wavetank", wavetankCommand("run", settings, {built(settings.set + "-hip")}), {}}};
   for (const std::string& name : settings.against) {
     if (name == "none" || name == "oclgrind") continue;
     if (name == "opencl") {
-      runtimes.push_back({name, wavetankCommand("run", settings, openClCommand("").arguments), {}});
-    } else if (const auto command = name == "intel" ? findIntel(settings) : findPocl()) {
+      runtimes.push_back({name, wavetankCommand("run", settings, openClCommand(settings, "").arguments), {}});
+    } else if (const auto command = name == "intel" ? findIntel(settings) : findPocl(settings)) {
       runtimes.push_back({name, *command, {}});
     } else {
       fmt::print("{} is not installed, so it is left out; see ./dev bench --help\n", name);
@@ -163,21 +164,23 @@ std::pair<double, double> compare(const Runtime& own, const Runtime& other) {
   return {geomean, worst};
 }
 
-void printSummary(const Runtime& own, const Runtime& other) {
+void printSummary(const Runtime& own, const Runtime& other, const Settings& settings) {
   const auto [geomean, worst] = compare(own, other);
   fmt::print("against {}: geomean {:.2f}x, worst {:.2f}x", other.name, geomean, worst);
   if (other.name == "run") fmt::print(" (targets 8x and 20x: {})", verdict(geomean <= 8 && worst <= 20));
   if (other.name == "gfx90a") fmt::print(" (target 1.2x: {})", verdict(geomean <= 1.2));
-  if (other.name == "intel") fmt::print(" (targets 1.0x and 3x: {})", verdict(geomean <= 1 && worst <= 3));
+  if (other.name == "intel" && settings.set == "shapes") fmt::print(" (target 1.0x: {})", verdict(geomean <= 1));
+  if (other.name == "intel" && settings.set != "shapes")
+    fmt::print(" (targets 0.7x and 1.3x: {})", verdict(geomean <= 0.7 && worst <= 1.3));
   if (other.name == "cuda") fmt::print(" (targets 1.15x and 2x: {})", verdict(geomean <= 1.15 && worst <= 2));
   fmt::print("\n");
 }
 
 // It runs a few groups and scales the time up, so its results cannot be compared.
-void compareWithOclgrind(const Runtime& checked) {
+void compareWithOclgrind(const Runtime& checked, const Settings& settings) {
   const std::string tool = "/usr/bin/oclgrind";
   if (!fs::exists(tool)) return fmt::print("oclgrind is not installed, so it is left out\n");
-  Runtime oclgrind{"oclgrind", openClCommand(""), {}};
+  Runtime oclgrind{"oclgrind", openClCommand(settings, ""), {}};
   oclgrind.command.environment = {"SAMPLE=1024"};
   oclgrind.command.arguments.insert(oclgrind.command.arguments.begin(),
                                     {tool, "--data-races", "--uninitialized", "--max-errors", "0"});
@@ -192,7 +195,7 @@ bool compareRuntimes(std::vector<Runtime> runtimes, const Settings& settings) {
   takeTurns(runtimes, settings);
   const auto others = std::span(runtimes).subspan(1);
   const bool allAgree = printTable(runtimes.front(), others);
-  for (const Runtime& other : others) printSummary(runtimes.front(), other);
+  for (const Runtime& other : others) printSummary(runtimes.front(), other, settings);
   return allAgree;
 }
 
@@ -202,22 +205,27 @@ bool compareChecking(const Settings& settings) {
   constexpr double kMegabyte = 1e6;
   std::vector<Runtime> runtimes;
   for (const char* verb : {"check", "run"})
-    runtimes.push_back({verb, wavetankCommand(verb, settings, {built("kernels-hip")}), {}});
+    runtimes.push_back({verb, wavetankCommand(verb, settings, {built(settings.set + "-hip")}), {}});
   fmt::print("\nKernels under check, best of {} x {} runs\n", settings.rounds, settings.repeats);
   takeTurns(runtimes, settings);
   const bool allAgree = printTable(runtimes[0], std::span(runtimes).subspan(1));
-  printSummary(runtimes[0], runtimes[1]);
+  printSummary(runtimes[0], runtimes[1], settings);
   fmt::print("peak memory: {:.0f} MB, and {:.0f} MB under run\n", runtimes[0].peakBytes / kMegabyte,
              runtimes[1].peakBytes / kMegabyte);
   for (const char* launches : {"100000", "1000000"}) {
     const Measurement many = measure(wavetankCommand("check", settings, {built("many-launches"), launches}));
     fmt::print("{} launches: {:.1f} s, {:.0f} MB\n", launches, many.seconds, many.peakBytes / kMegabyte);
   }
-  if (std::ranges::count(settings.against, "oclgrind") != 0) compareWithOclgrind(runtimes[0]);
+  if (std::ranges::count(settings.against, "oclgrind") != 0) compareWithOclgrind(runtimes[0], settings);
   return allAgree;
 }
 
 bool compareKernels(const Settings& settings) { return compareRuntimes(findRuntimes(settings), settings); }
+
+bool compareShapes(Settings settings) {
+  settings.set = "shapes";
+  return compareKernels(settings);
+}
 
 bool compareGpus(const Settings& settings) {
   std::vector<Runtime> runtimes;

@@ -13,10 +13,12 @@ struct Settings {
   std::string engine = "cpu";
   std::vector<std::string> against = {"intel", "pocl", "oclgrind"};
   std::filesystem::path intel;
+  std::string set = "kernels";  // or "shapes"
 };
 
 // These return whether every runtime got the same results.
 bool compareKernels(const Settings& settings);
+bool compareShapes(Settings settings);
 bool compareChecking(const Settings& settings);
 bool compareGpus(const Settings& settings);
 bool compareKernelsWithCuda(const Settings& settings);

@@ -72,12 +72,17 @@ class Accesses::Site {
   }
 
   // Whether a 32-bit index that rises by `stride` keeps doing so once it is extended.
-  Value* staysInRange(Value* first, int64_t stride, bool isSigned) {
+  Value* staysInRange(Value* first, int64_t stride, bool isSigned, uint32_t lanes) {
     // Local memory is too small for such an index to be in it.
     if (stride == 0 || first->getType()->isIntegerTy(64) || access_.space == Space::Local)
       return b_.getTrue();
-    Value* last = b_.CreateAdd(extend(first, isSigned), b_.getInt64(stride * (plan_.lanes - 1)));
-    return b_.CreateICmpEQ(last, extend(b_.CreateTrunc(last, b_.getInt32Ty()), isSigned));
+    const int64_t rise = stride * (lanes - 1);
+    if (std::abs(rise) > UINT32_MAX) return b_.getFalse();
+    // Wrapping arithmetic gives the signed limits from the unsigned ones.
+    const uint32_t least = isSigned ? 1U << 31U : 0;
+    const auto fits = rise > 0 ? llvm::CmpInst::ICMP_ULE : llvm::CmpInst::ICMP_UGE;
+    return b_.CreateICmp(isSigned ? llvm::CmpInst::getSignedPredicate(fits) : fits, first,
+                         b_.getInt32(static_cast<uint32_t>(least - rise - (rise > 0 ? 1 : 0))));
   }
 
   Value* isGlobal(Value* address) {
@@ -91,18 +96,23 @@ class Accesses::Site {
         address_.terms, [&](const Address::Term& term) { return plan_[term.value].form == Form::Vector; });
     base_ = b_.getInt64(0);
     inRange_ = b_.getTrue();
+    uint64_t waveStride = 0;
     for (const Address::Term& term : address_.terms) {
       const ValuePlan& plan = plan_[term.value];
       if (plan.form == Form::Vector || (anyVector && plan.stride != 0)) {
         irregular_.push_back(term);
         continue;
       }
-      Value* first = chunk_ != nullptr ? values_.first(term.value, *chunk_) : values_.scalar(term.value);
+      // One that is regular across the wave is tested and extended once for all its chunks.
+      const bool isForWave = chunk_ == nullptr || plan.form == Form::Scalar;
+      Value* first = isForWave ? values_.scalar(term.value) : values_.first(term.value, *chunk_);
       base_ = b_.CreateAdd(base_, scaled(first, term));
       stride_ += static_cast<int64_t>(term.scale * plan.stride);
-      inRange_ = b_.CreateAnd(inRange_, staysInRange(first, plan.stride, term.isSigned));
+      if (isForWave) waveStride += term.scale * plan.stride;
+      inRange_ = b_.CreateAnd(inRange_, staysInRange(first, plan.stride, term.isSigned, isForWave ? ir::kWaveSize : plan_.lanes));
     }
-    base_ = b_.CreateAdd(base_, b_.getInt64(address_.offset));
+    Value* rise = chunk_ != nullptr ? b_.CreateMul(chunk_->firstLane, b_.getInt64(waveStride)) : b_.getInt64(0);
+    base_ = b_.CreateAdd(base_, b_.CreateAdd(rise, b_.getInt64(address_.offset)));
   }
 
   Value* sumOf(llvm::ArrayRef<Address::Term> terms) {
@@ -144,7 +154,7 @@ class Accesses::Site {
     const auto risesBy = [&](int64_t step) {
       Value* regular =
           transfers_.holdsWhereActive(b_.CreateICmpEQ(rises, values_.laneNumbers(first->getType(), step)));
-      regular = b_.CreateAnd(regular, staysInRange(first, step, term.isSigned));
+      regular = b_.CreateAnd(regular, staysInRange(first, step, term.isSigned, plan_.lanes));
       return b_.CreateAnd(regular, isGlobal(start));
     };
     Value* dense = risesBy(static_cast<int64_t>(access_.bytes / term.scale));

@@ -80,6 +80,20 @@ void planAccess(Plan& plan, Value access, const std::vector<bool>& followsLanes)
   }
 }
 
+// An index against a bound: its first and last lanes nearly always settle it for the wave.
+void findBoundsTests(Plan& plan) {
+  const ir::Function& f = plan.function;
+  const ir::ControlFlow flow(f);
+  for (size_t i = 0; i < f.nodes.size(); i++) {
+    const Node& node = f.nodes[i];
+    if ((node.op != Op::LtS && node.op != Op::LtU) || !isPerChunk(plan.values[i].form)) continue;
+    const auto isRegular = [&](Value operand) {
+      return plan[operand].form == Form::Scalar && std::abs(plan[operand].stride) <= INT32_MAX;
+    };
+    if (std::ranges::all_of(node.args, isRegular) && flow.loopDepth(node.block) == 0) plan.values[i].form = Form::Word;
+  }
+}
+
 void dropUnused(Plan& plan) {
   std::vector<bool> used(plan.values.size());
   std::vector<Value> work;
@@ -130,6 +144,7 @@ void chooseForms(Plan& plan, uint32_t rowLanes) {
     value.stride = inWave[i].value_or(inChunk[i].value_or(0));
     value.operands = f.nodes[i].args;
   }
+  findBoundsTests(plan);
   const std::vector<bool> followsLanes = findLaneFollowers(f);
   for (uint32_t i = 0; i < f.nodes.size(); i++) {
     if (isAccess(f.nodes[i].op)) planAccess(plan, Value{i}, followsLanes);

@@ -58,8 +58,26 @@ class FunctionCode {
 
   void emitBlock(BlockId id) {
     const BlockPlan& block = plan_.blocks[index(id)];
+    if (block.hopedFull == ir::kNoValue) return emitCopy(id, block.isUnrolled);
+    llvm::Value* full = b_.getInt64(UINT64_MAX);
+    llvm::BasicBlock* whenFull = newBlock();
+    llvm::BasicBlock* otherwise = newBlock();
+    values_.fetchForWave(block.hopedFull);
+    b_.CreateCondBr(b_.CreateICmpEQ(values_.word(block.hopedFull), full), whenFull, otherwise);
+    b_.SetInsertPoint(whenFull);
+    values_.defineWord(block.hopedFull, full);
+    emitCopy(id, true);
+
+    // It may be rolled up again if no value passes between segments, since those have no place in the frame.
+    b_.SetInsertPoint(otherwise);
+    values_.forgetWave();
+    emitCopy(id, llvm::count_if(block.segments, [](const Segment& each) { return !each.chunkNodes.empty(); }) > 1);
+  }
+
+  void emitCopy(BlockId id, bool isUnrolled) {
+    const BlockPlan& block = plan_.blocks[index(id)];
     unrolled_.clear();
-    for (uint32_t lane = 0; block.isUnrolled && lane < ir::kWaveSize; lane += plan_.lanes) {
+    for (uint32_t lane = 0; isUnrolled && lane < ir::kWaveSize; lane += plan_.lanes) {
       unrolled_.emplace_back().firstLane = b_.getInt64(lane);
     }
     for (const Segment& segment : block.segments) emitSegment(segment);

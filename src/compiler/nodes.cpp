@@ -83,6 +83,7 @@ Value* Nodes::compute(ir::Value value, const Chunk* chunk) {
 Value* Nodes::laneWise(ir::Value value, const Chunk* chunk) {
   const ir::Node& node = plan_.function[value];
   const Form form = plan_[value].form;
+  if (form == Form::Word && (node.op == Op::LtS || node.op == Op::LtU)) return compareRegular(node);
   // Logic on masks works on whatever form holds them.
   const bool onMasks = plan_.function[node.args[ir::sizingOperand(node.op)]].type == ir::Type::Bool;
   llvm::SmallVector<Value*, 3> operands;
@@ -95,6 +96,36 @@ Value* Nodes::laneWise(ir::Value value, const Chunk* chunk) {
     return b_.CreateOr(chosen, b_.CreateAnd(b_.CreateNot(operands[0]), operands[2]));
   }
   return values_.hold(emitLaneWise(b_, node.op, operands));
+}
+
+// If neither side wraps round, then the difference of the two is linear, and agrees between the wave's ends.
+Value* Nodes::compareRegular(const ir::Node& node) {
+  Value* isLinear = b_.getTrue();
+  llvm::SmallVector<Value*, 2> firsts;
+  llvm::SmallVector<Value*, 2> lasts;
+  for (const ir::Value operand : node.args) {
+    Value* first = firsts.emplace_back(values_.scalar(operand));
+    const int64_t rise = plan_[operand].stride * (ir::kWaveSize - 1);
+    Value* last = lasts.emplace_back(b_.CreateAdd(first, llvm::ConstantInt::get(first->getType(), rise, true)));
+    if (rise == 0) continue;
+    const bool mayLap = first->getType()->isIntegerTy(32) && std::abs(rise) > INT32_MAX;
+    if (rise < 0) std::swap(first, last);
+    isLinear = mayLap ? b_.getFalse() : b_.CreateAnd(isLinear, emitLaneWise(b_, node.op, {first, last}));
+  }
+  Value* atFirst = emitLaneWise(b_, node.op, firsts);
+  Alternatives ways(b_);
+  ways.when(b_.CreateAnd(isLinear, b_.CreateICmpEQ(atFirst, emitLaneWise(b_, node.op, lasts))), Alternatives::Odds::Sure,
+            [&] { return Alternatives::Results{b_.CreateSExt(atFirst, b_.getInt64Ty())}; });
+  return ways.otherwise([&] {
+    const Carried word = emitLaneLoop(b_, plan_.lanes, {b_.getInt64(0)}, [&](Value* lane, Carried soFar) {
+      Chunk chunk;
+      chunk.firstLane = lane;
+      Value* truths = emitLaneWise(b_, node.op, {values_.vector(node.args[0], chunk), values_.vector(node.args[1], chunk)});
+      Value* bits = b_.CreateZExt(b_.CreateBitCast(truths, b_.getIntNTy(plan_.lanes)), b_.getInt64Ty());
+      return Carried{b_.CreateOr(soFar[0], b_.CreateShl(bits, lane))};
+    });
+    return Alternatives::Results{word[0]};
+  })[0];
 }
 
 Value* Nodes::betweenLanes(ir::Value value, const Chunk* chunk) {

@@ -73,6 +73,8 @@ struct BlockPlan {
   std::vector<Segment> segments;  // none in a region
   bool isUnrolled = false;        // then per-chunk values stay in registers between its segments
   std::optional<size_t> region;
+  // A mask from an earlier block that is worth a second copy of this one, for when it has every lane.
+  ir::Value hopedFull = ir::kNoValue;
 };
 
 struct Plan {

@@ -1,5 +1,6 @@
 // Cuts each block where running its chunks one after another could differ from running them together.
 #include <algorithm>
+#include <map>
 
 #include "compiler/plan.h"
 
@@ -92,6 +93,19 @@ class Cutter {
   uint32_t written_ = 0;
 };
 
+// Most branches that guard global memory only keep a grid's last few threads out.
+Value mostUsedGuard(const Plan& plan, ir::BlockId block) {
+  std::map<Value, size_t> uses;
+  for (const Value value : plan.function[block].body) {
+    const Node& node = plan.function[value];
+    if (!isAccess(node.op) || plan[value].form == Form::Unused || node.access().space != ir::Space::Global) continue;
+    const Value mask = node.args[1];
+    if (plan.function[mask].block != block && plan[mask].form != Form::Scalar) ++uses[mask];
+  }
+  if (uses.empty()) return ir::kNoValue;
+  return std::ranges::max_element(uses, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
 // Unrolling pays most where segments are short, and in loops. The budget keeps compile time in bounds.
 void chooseUnrolled(Plan& plan) {
   constexpr size_t kBudget = 2400;
@@ -118,6 +132,7 @@ void chooseUnrolled(Plan& plan) {
     if (cost > left) continue;
     left -= cost;
     plan.blocks[block].isUnrolled = true;
+    plan.blocks[block].hopedFull = mostUsedGuard(plan, ir::BlockId{static_cast<uint32_t>(block)});
   }
 }
 

@@ -166,7 +166,8 @@ llvm::Value* Values::vector(ir::Value value, const Chunk& chunk) {
   }
   if (f_[value].type != Type::Bool) return spread(first(value, chunk), plan.stride);
   llvm::Value* mask = b_.CreateBitCast(bits(value, chunk), vectorType(b_.getInt1Ty()));
-  if (!plan_.hasMaskRegisters || llvm::isa<llvm::Constant>(mask)) return mask;
+  if (llvm::isa<llvm::Constant>(mask)) return mask;
+  if (!plan_.hasMaskRegisters) return signsOf(value, chunk);
   // LLVM 19 can move logic back and forth across this cast for ever, so hide where the mask came from.
   auto* type = llvm::FunctionType::get(mask->getType(), {mask->getType()}, false);
   llvm::CallInst* opaque = b_.CreateCall(llvm::InlineAsm::get(type, "", "=k,0", false), {mask});
@@ -174,12 +175,24 @@ llvm::Value* Values::vector(ir::Value value, const Chunk& chunk) {
   return opaque;
 }
 
+// LLVM would often make this vector lane by lane. One shift puts each lane's bit where AVX2 looks for it.
+llvm::Value* Values::signsOf(ir::Value mask, const Chunk& chunk) {
+  llvm::Type* type = b_.getInt32Ty();
+  const auto* known = llvm::dyn_cast<llvm::ConstantInt>(chunk.firstLane);
+  const bool sharesHalf = known != nullptr && !chunk.values.contains(index(mask)) && plan_[mask].form != Form::Scalar;
+  const uint64_t offset = sharesHalf ? known->getZExtValue() % 32 : 0;
+  llvm::Value* source = sharesHalf ? b_.CreateTrunc(b_.CreateLShr(scalar(mask), known->getZExtValue() - offset), type)
+                                   : b_.CreateZExt(bits(mask, chunk), type);
+  llvm::Value* shifts = b_.CreateSub(llvm::ConstantInt::get(vectorType(type), 31 - offset), laneNumbers(type, 1));
+  return b_.CreateIsNeg(b_.CreateShl(b_.CreateVectorSplat(plan_.lanes, source), shifts));
+}
+
 llvm::Value* Values::bits(ir::Value mask, const Chunk& chunk) {
   llvm::Type* type = b_.getIntNTy(plan_.lanes);
   const bool isHeld = chunk.values.contains(index(mask));
   if (isHeld && plan_[mask].form == Form::Vector) return b_.CreateBitCast(vector(mask, chunk), type);
   if (isHeld || plan_[mask].form == Form::Scalar) return b_.CreateSExt(first(mask, chunk), type);
-  return b_.CreateTrunc(b_.CreateLShr(scalar(mask), chunk.firstLane), type);
+  return b_.CreateTrunc(b_.CreateAShr(scalar(mask), chunk.firstLane), type);  // which folds for a full mask
 }
 
 llvm::Value* Values::held(ir::Value value, ir::Value like, const Chunk* chunk) {

@@ -71,6 +71,7 @@ class Values {
   llvm::Value* slot(ir::Value value) { return offsetBy(frameArgument_, plan_.slots.offsets[index(value)]); }
   llvm::Value* placeIn(ir::Value value, const Chunk& chunk);
   llvm::Value* arrayOf(ir::Value value);
+  llvm::Value* signsOf(ir::Value mask, const Chunk& chunk);
   llvm::Value* spread(llvm::Value* first, int64_t stride);
 
   const Plan& plan_;

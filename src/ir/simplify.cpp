@@ -209,7 +209,23 @@ class Simplifier {
     if (g_.is(a_, Op::FNeg) || g_.is(a_, Op::FAbs)) {
       return g_.op(g_[a_].op, g_.op(Op::FlushDenormal, g_.arg(a_, 0)));
     }
-    return g_.is(a_, Op::FlushDenormal) ? a_ : kNoValue;
+    return g_.is(a_, Op::FlushDenormal) || isScaledUp(a_) ? a_ : kNoValue;
+  }
+
+  // The maths library's `x * (x < tiny ? huge : 1)`, with which it keeps denormals from such instructions.
+  bool isScaledUp(Value product) const {
+    if (type_ != Type::B32 || !g_.is(product, Op::FMul)) return false;
+    const auto atLeast = [&](Value value, float least) {
+      const auto bits = g_.constantOf(value);
+      return bits && std::bit_cast<float>(static_cast<uint32_t>(*bits)) >= least;
+    };
+    const auto scales = [&](Value factor, Value x) {
+      if (!g_.is(factor, Op::Select) || !g_.isConstant(g_.arg(factor, 2), std::bit_cast<uint32_t>(1.0F))) return false;
+      const Value isTiny = g_.arg(factor, 0);
+      return g_.is(isTiny, Op::FLt) && g_.arg(isTiny, 0) == x && atLeast(g_.arg(isTiny, 1), 0x1p-126F) &&
+             atLeast(g_.arg(factor, 1), 0x1p23F);
+    };
+    return scales(g_.arg(product, 0), g_.arg(product, 1)) || scales(g_.arg(product, 1), g_.arg(product, 0));
   }
 
   Value ballot() {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "runtime/call_checks.h"
+#include "runtime/forks.h"
 #include "runtime/runtime.h"
 #include "runtime/timeline.h"
 
@@ -89,6 +90,8 @@ class CallScope {
 template <class Body>
 hsa_status_t call(const Body& body, const char* name = __builtin_FUNCTION()) {
   if (!isInitialized()) return HSA_STATUS_ERROR_NOT_INITIALIZED;
+  if (runtime::hasLostGpus()) [[unlikely]]
+    return runtime::succeedsWithoutGpus(name) ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR;
   const CallScope scope(name);
   const runtime::TimelineSlice slice(name);
   try {
