@@ -169,7 +169,8 @@ void printSummary(const Runtime& own, const Runtime& other, const Settings& sett
   fmt::print("against {}: geomean {:.2f}x, worst {:.2f}x", other.name, geomean, worst);
   if (other.name == "run") fmt::print(" (targets 8x and 20x: {})", verdict(geomean <= 8 && worst <= 20));
   if (other.name == "gfx90a") fmt::print(" (target 1.2x: {})", verdict(geomean <= 1.2));
-  if (other.name == "intel" && settings.set == "shapes") fmt::print(" (target 1.0x: {})", verdict(geomean <= 1));
+  if (other.name == "intel" && settings.set == "shapes")
+    fmt::print(" (target 1.0x: {})", verdict(geomean <= 1));
   if (other.name == "intel" && settings.set != "shapes")
     fmt::print(" (targets 0.7x and 1.3x: {})", verdict(geomean <= 0.7 && worst <= 1.3));
   if (other.name == "cuda") fmt::print(" (targets 1.15x and 2x: {})", verdict(geomean <= 1.15 && worst <= 2));

@@ -25,7 +25,8 @@ int main(int argc, char** argv) try {
   CLI::App app("Measures wavetank. Fails if results differ, but not if a target is missed.", "./dev bench");
   app.option_defaults()->always_capture_default();
   app.add_option("PART", part, "Run only this part. Those against CUDA are for run-on-gpu")
-      ->check(CLI::IsMember({"kernels", "shapes", "check", "latency", "gpus", "cuda", "cuda-kernels", "cuda-launch"}));
+      ->check(CLI::IsMember(
+          {"kernels", "shapes", "check", "latency", "gpus", "cuda", "cuda-kernels", "cuda-launch"}));
   app.add_option("--rounds", settings.rounds, "Turns that each runtime takes")->check(CLI::Range(1, 1000));
   app.add_option("--repeats", settings.repeats, "Runs of each kernel in a turn")->check(CLI::Range(1, 1000));
   app.add_option("--engine", settings.engine, "The engine for the kernels");

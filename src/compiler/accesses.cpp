@@ -109,9 +109,11 @@ class Accesses::Site {
       base_ = b_.CreateAdd(base_, scaled(first, term));
       stride_ += static_cast<int64_t>(term.scale * plan.stride);
       if (isForWave) waveStride += term.scale * plan.stride;
-      inRange_ = b_.CreateAnd(inRange_, staysInRange(first, plan.stride, term.isSigned, isForWave ? ir::kWaveSize : plan_.lanes));
+      inRange_ = b_.CreateAnd(
+          inRange_, staysInRange(first, plan.stride, term.isSigned, isForWave ? ir::kWaveSize : plan_.lanes));
     }
-    Value* rise = chunk_ != nullptr ? b_.CreateMul(chunk_->firstLane, b_.getInt64(waveStride)) : b_.getInt64(0);
+    Value* rise =
+        chunk_ != nullptr ? b_.CreateMul(chunk_->firstLane, b_.getInt64(waveStride)) : b_.getInt64(0);
     base_ = b_.CreateAdd(base_, b_.CreateAdd(rise, b_.getInt64(address_.offset)));
   }
 

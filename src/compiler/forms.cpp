@@ -80,17 +80,39 @@ void planAccess(Plan& plan, Value access, const std::vector<bool>& followsLanes)
   }
 }
 
-// An index against a bound: its first and last lanes nearly always settle it for the wave.
-void findBoundsTests(Plan& plan) {
-  const ir::Function& f = plan.function;
+// A loop with no barrier and no write that others could see may become a region, which has no whole waves.
+std::vector<bool> findQuietLoopBlocks(const ir::Function& f) {
+  const auto isLoud = [&](Value value) {
+    const Op op = f[value].op;
+    return op == Op::Barrier || op == Op::Atomic ||
+           (op == Op::Store && f[value].access().space != ir::Space::Private);
+  };
+  std::vector<bool> isQuiet(f.blocks.size());
   const ir::ControlFlow flow(f);
+  for (const ir::Loop& loop : flow.loops()) {
+    if (std::ranges::any_of(loop.blocks,
+                            [&](ir::BlockId block) { return std::ranges::any_of(f[block].body, isLoud); }))
+      continue;
+    for (const ir::BlockId block : loop.blocks) isQuiet[index(block)] = true;
+  }
+  return isQuiet;
+}
+
+// An index against a bound, or against one value. A few scalars nearly always settle that for the wave.
+void findIndexTests(Plan& plan) {
+  const ir::Function& f = plan.function;
+  const std::vector<bool> isQuiet = findQuietLoopBlocks(f);
+  const auto isRegular = [&](Value operand) {
+    return plan[operand].form == Form::Scalar && std::abs(plan[operand].stride) <= INT32_MAX &&
+           f[operand].type != ir::Type::Bool;
+  };
   for (size_t i = 0; i < f.nodes.size(); i++) {
     const Node& node = f.nodes[i];
-    if ((node.op != Op::LtS && node.op != Op::LtU) || !isPerChunk(plan.values[i].form)) continue;
-    const auto isRegular = [&](Value operand) {
-      return plan[operand].form == Form::Scalar && std::abs(plan[operand].stride) <= INT32_MAX;
-    };
-    if (std::ranges::all_of(node.args, isRegular) && flow.loopDepth(node.block) == 0) plan.values[i].form = Form::Word;
+    const bool isTest = node.op == Op::LtS || node.op == Op::LtU ||
+                        (node.op == Op::Eq && plan[node.args[0]].stride - plan[node.args[1]].stride == 1);
+    if (isTest && isPerChunk(plan.values[i].form) && std::ranges::all_of(node.args, isRegular) &&
+        !isQuiet[index(node.block)])
+      plan.values[i].form = Form::Word;
   }
 }
 
@@ -144,7 +166,7 @@ void chooseForms(Plan& plan, uint32_t rowLanes) {
     value.stride = inWave[i].value_or(inChunk[i].value_or(0));
     value.operands = f.nodes[i].args;
   }
-  findBoundsTests(plan);
+  findIndexTests(plan);
   const std::vector<bool> followsLanes = findLaneFollowers(f);
   for (uint32_t i = 0; i < f.nodes.size(); i++) {
     if (isAccess(f.nodes[i].op)) planAccess(plan, Value{i}, followsLanes);

@@ -71,7 +71,8 @@ class FunctionCode {
     // It may be rolled up again if no value passes between segments, since those have no place in the frame.
     b_.SetInsertPoint(otherwise);
     values_.forgetWave();
-    emitCopy(id, llvm::count_if(block.segments, [](const Segment& each) { return !each.chunkNodes.empty(); }) > 1);
+    emitCopy(
+        id, llvm::count_if(block.segments, [](const Segment& each) { return !each.chunkNodes.empty(); }) > 1);
   }
 
   void emitCopy(BlockId id, bool isUnrolled) {
@@ -94,13 +95,17 @@ class FunctionCode {
     emitTerminator(end, f_[id].successors);
   }
 
-  Carried forEachChunk(Carried carried, llvm::function_ref<Carried(Chunk&, Carried)> body) {
-    for (Chunk& chunk : unrolled_) carried = body(chunk, carried);
+  using Chunks = llvm::MutableArrayRef<Chunk>;
+
+  Carried forEachChunks(uint32_t count, Carried carried, llvm::function_ref<Carried(Chunks, Carried)> body) {
+    for (size_t i = 0; i < unrolled_.size(); i += count)
+      carried = body(Chunks(unrolled_).slice(i, count), carried);
     if (!unrolled_.empty()) return carried;
-    return emitLaneLoop(b_, plan_.lanes, carried, [&](llvm::Value* lane, Carried soFar) {
-      Chunk chunk;
-      chunk.firstLane = lane;
-      return body(chunk, std::move(soFar));
+    return emitLaneLoop(b_, plan_.lanes * count, carried, [&](llvm::Value* lane, Carried soFar) {
+      std::vector<Chunk> chunks(count);
+      for (size_t i = 0; i < count; i++)
+        chunks[i].firstLane = b_.CreateAdd(lane, b_.getInt64(i * plan_.lanes));
+      return body(chunks, std::move(soFar));
     });
   }
 
@@ -124,17 +129,18 @@ class FunctionCode {
       if (f_[value].op == Op::Permute) nodes_.preparePermute(value);
       if (plan_[value].needsWord) masks.push_back(value);
     }
-    const Carried words =
-        forEachChunk(Carried(masks.size(), b_.getInt64(0)), [&](Chunk& chunk, Carried collected) {
-          llvm::Value** word = collected.begin();
-          for (const ir::Value value : segment.chunkNodes) {
-            emitChunkNode(value, chunk);
-            if (!plan_[value].needsWord) continue;
-            *word = collectBits(values_, *word, value, chunk);
-            word++;
-          }
-          return collected;
-        });
+    const Carried words = forEachChunks(segment.interleave, Carried(masks.size(), b_.getInt64(0)),
+                                        [&](Chunks chunks, Carried collected) {
+                                          llvm::Value** word = collected.begin();
+                                          for (const ir::Value value : segment.chunkNodes) {
+                                            for (Chunk& chunk : chunks) emitChunkNode(value, chunk);
+                                            if (!plan_[value].needsWord) continue;
+                                            for (const Chunk& chunk : chunks)
+                                              *word = collectBits(values_, *word, value, chunk);
+                                            word++;
+                                          }
+                                          return collected;
+                                        });
     for (size_t i = 0; i < masks.size(); i++) values_.defineWord(masks[i], words[i]);
   }
 
@@ -178,7 +184,8 @@ class FunctionCode {
       return plan_.isKeptWhole(move.phi);
     });
     if (moves.empty()) return;
-    forEachChunk({}, [&](Chunk& chunk, Carried nothing) {
+    forEachChunks(1, {}, [&](Chunks chunks, Carried nothing) {
+      Chunk& chunk = chunks.front();
       for (const Move& move : moves) values_.fetchForChunk(move.source, chunk);
       for (const Move& move : moves)
         values_.storeForChunk(move.phi, chunk, values_.held(move.source, move.phi, &chunk));

@@ -83,9 +83,9 @@ Value* Nodes::compute(ir::Value value, const Chunk* chunk) {
 Value* Nodes::laneWise(ir::Value value, const Chunk* chunk) {
   const ir::Node& node = plan_.function[value];
   const Form form = plan_[value].form;
-  if (form == Form::Word && (node.op == Op::LtS || node.op == Op::LtU)) return compareRegular(node);
   // Logic on masks works on whatever form holds them.
   const bool onMasks = plan_.function[node.args[ir::sizingOperand(node.op)]].type == ir::Type::Bool;
+  if (form == Form::Word && !onMasks) return node.op == Op::Eq ? findEqualLane(node) : compareRegular(node);
   llvm::SmallVector<Value*, 3> operands;
   for (const ir::Value operand : node.args) {
     operands.push_back(form != Form::Vector || onMasks ? values_.held(operand, value, chunk)
@@ -98,6 +98,14 @@ Value* Nodes::laneWise(ir::Value value, const Chunk* chunk) {
   return values_.hold(emitLaneWise(b_, node.op, operands));
 }
 
+// The first side gains 1 on the second in each lane.
+Value* Nodes::findEqualLane(const ir::Node& node) {
+  Value* lane = b_.CreateZExt(b_.CreateSub(values_.scalar(node.args[1]), values_.scalar(node.args[0])),
+                              b_.getInt64Ty());
+  Value* isInWave = b_.CreateZExt(b_.CreateICmpULT(lane, b_.getInt64(ir::kWaveSize)), b_.getInt64Ty());
+  return b_.CreateShl(isInWave, b_.CreateAnd(lane, ir::kWaveSize - 1));
+}
+
 // If neither side wraps round, then the difference of the two is linear, and agrees between the wave's ends.
 Value* Nodes::compareRegular(const ir::Node& node) {
   Value* isLinear = b_.getTrue();
@@ -106,7 +114,8 @@ Value* Nodes::compareRegular(const ir::Node& node) {
   for (const ir::Value operand : node.args) {
     Value* first = firsts.emplace_back(values_.scalar(operand));
     const int64_t rise = plan_[operand].stride * (ir::kWaveSize - 1);
-    Value* last = lasts.emplace_back(b_.CreateAdd(first, llvm::ConstantInt::get(first->getType(), rise, true)));
+    Value* last =
+        lasts.emplace_back(b_.CreateAdd(first, llvm::ConstantInt::get(first->getType(), rise, true)));
     if (rise == 0) continue;
     const bool mayLap = first->getType()->isIntegerTy(32) && std::abs(rise) > INT32_MAX;
     if (rise < 0) std::swap(first, last);
@@ -114,13 +123,15 @@ Value* Nodes::compareRegular(const ir::Node& node) {
   }
   Value* atFirst = emitLaneWise(b_, node.op, firsts);
   Alternatives ways(b_);
-  ways.when(b_.CreateAnd(isLinear, b_.CreateICmpEQ(atFirst, emitLaneWise(b_, node.op, lasts))), Alternatives::Odds::Sure,
+  ways.when(b_.CreateAnd(isLinear, b_.CreateICmpEQ(atFirst, emitLaneWise(b_, node.op, lasts))),
+            Alternatives::Odds::Sure,
             [&] { return Alternatives::Results{b_.CreateSExt(atFirst, b_.getInt64Ty())}; });
   return ways.otherwise([&] {
     const Carried word = emitLaneLoop(b_, plan_.lanes, {b_.getInt64(0)}, [&](Value* lane, Carried soFar) {
       Chunk chunk;
       chunk.firstLane = lane;
-      Value* truths = emitLaneWise(b_, node.op, {values_.vector(node.args[0], chunk), values_.vector(node.args[1], chunk)});
+      Value* truths = emitLaneWise(
+          b_, node.op, {values_.vector(node.args[0], chunk), values_.vector(node.args[1], chunk)});
       Value* bits = b_.CreateZExt(b_.CreateBitCast(truths, b_.getIntNTy(plan_.lanes)), b_.getInt64Ty());
       return Carried{b_.CreateOr(soFar[0], b_.CreateShl(bits, lane))};
     });

@@ -20,6 +20,7 @@ class Nodes {
  private:
   llvm::Value* compute(ir::Value value, const Chunk* chunk);
   llvm::Value* laneWise(ir::Value value, const Chunk* chunk);
+  llvm::Value* findEqualLane(const ir::Node& node);
   llvm::Value* compareRegular(const ir::Node& node);
   llvm::Value* betweenLanes(ir::Value value, const Chunk* chunk);
 

@@ -58,6 +58,7 @@ struct ValuePlan {
 struct Segment {
   std::vector<ir::Value> waveNodes;  // these run first
   std::vector<ir::Value> chunkNodes;
+  uint32_t interleave = 1;  // chunks at a time, to hide latency
 };
 
 struct Region {

@@ -37,7 +37,9 @@ class RegionFinder {
     const bool diverges =
         std::ranges::any_of(nodes, [&](Value value) { return f_[value].op == Op::AnyActive; });
     if (diverges && !std::ranges::all_of(region.outputs, isPerChunkNode)) return;
-    region.interleave = chooseInterleave(nodes);
+    region.interleave = std::ranges::any_of(nodes, [&](Value value) { return walksRows(value, loop); })
+                            ? 1
+                            : chooseInterleave(nodes);
     for (const BlockId block : loop.blocks) plan_.blocks[index(block)].region = plan_.regions.size();
     plan_.regions.push_back(std::move(region));
   }
@@ -83,6 +85,17 @@ class RegionFinder {
     }
     std::ranges::sort(region.inputs);
     region.inputs.erase(std::unique(region.inputs.begin(), region.inputs.end()), region.inputs.end());
+  }
+
+  // Each lane reads along a row of its own. More rows at a time would push each other out of the cache.
+  bool walksRows(Value value, const ir::Loop& loop) const {
+    if (f_[value].op != Op::Load || f_[value].access().space != ir::Space::Global) return false;
+    return std::ranges::any_of(plan_.addresses.at(value).terms, [&](const Address::Term& term) {
+      const Node& start = f_[term.value];
+      return start.op == Op::Mul && !loop.contains(start.block) && plan_[term.value].form == Form::Vector &&
+             std::ranges::none_of(start.args,
+                                  [&](Value factor) { return plan_[factor].form == Form::Vector; });
+    });
   }
 
   // A short loop is a chain of dependent instructions. Several chunks fill the gaps, while registers last.

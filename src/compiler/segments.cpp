@@ -93,12 +93,13 @@ class Cutter {
   uint32_t written_ = 0;
 };
 
-// Most branches that guard global memory only keep a grid's last few threads out.
+// Most branches that guard memory keep only a few threads out, or else whole waves.
 Value mostUsedGuard(const Plan& plan, ir::BlockId block) {
   std::map<Value, size_t> uses;
   for (const Value value : plan.function[block].body) {
     const Node& node = plan.function[value];
-    if (!isAccess(node.op) || plan[value].form == Form::Unused || node.access().space != ir::Space::Global) continue;
+    if (!isAccess(node.op) || plan[value].form == Form::Unused || node.access().space == ir::Space::Private)
+      continue;
     const Value mask = node.args[1];
     if (plan.function[mask].block != block && plan[mask].form != Form::Scalar) ++uses[mask];
   }
@@ -136,6 +137,24 @@ void chooseUnrolled(Plan& plan) {
   }
 }
 
+// A long run of arithmetic is mostly one chain of results. A second chunk beside it fills the gaps.
+void chooseInterleaved(Plan& plan) {
+  constexpr size_t kBudget = 2000;
+  constexpr size_t kShortest = 48;
+  constexpr size_t kOperationsEachAccess = 12;
+  size_t left = kBudget;
+  for (BlockPlan& block : plan.blocks) {
+    for (Segment& segment : block.segments) {
+      const size_t length = segment.chunkNodes.size();
+      const auto accesses = static_cast<size_t>(std::ranges::count_if(
+          segment.chunkNodes, [&](Value value) { return isAccess(plan.function[value].op); }));
+      if (length < kShortest || accesses * kOperationsEachAccess > length || length > left) continue;
+      segment.interleave = 2;
+      left -= length;
+    }
+  }
+}
+
 }  // namespace
 
 void cutSegments(Plan& plan) {
@@ -144,6 +163,7 @@ void cutSegments(Plan& plan) {
     if (!plan.blocks[i].region) cutter.cut(plan.function.blocks[i], plan.blocks[i].segments);
   }
   chooseUnrolled(plan);
+  chooseInterleaved(plan);
 }
 
 }  // namespace wavetank::compiler

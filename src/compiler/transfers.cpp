@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "engine/wave.h"
+
 namespace wavetank::compiler {
 namespace {
 
@@ -223,7 +225,17 @@ void Transfers::maskedStore(Value* vector, Value* pointer, bool mayRewrite) {
 
 bool Transfers::canScatter() const {
   // Pieces of a wide store would go out of lane order, which matters only if lanes overlap.
-  return isLoad() ? bytes_ >= 4 || isOwnMemory() : bytes_ >= 4 && plan_.hasMaskRegisters;
+  return isLoad() ? bytes_ >= 4 || isOwnMemory() : bytes_ >= 4;
+}
+
+// AVX2 has no such instruction, and LLVM would test each lane. Those that are off write to a spare word.
+void Transfers::scatter(Value* vector, Value* pointers) {
+  if (plan_.hasMaskRegisters) {
+    b_.CreateMaskedScatter(vector, pointers, kUnaligned, mask());
+    return;
+  }
+  Value* spare = b_.CreateVectorSplat(plan_.lanes, values_.waveField(offsetof(engine::Wave, detail)));
+  b_.CreateMaskedScatter(vector, b_.CreateSelect(mask(), pointers, spare), kUnaligned);
 }
 
 // In units of 8 bytes where it can: that is quicker, and keeps a flag and its value together.
@@ -236,7 +248,7 @@ Transfers::Results Transfers::scattered(Value* pointers) {
       Value* unit = whole != pieces_.end() ? data(*whole) : word(offset);
       if (whole == pieces_.end() && unitAt(offset) == 8)
         unit = emitLaneWise(b_, ir::Op::Pack, {unit, word(offset + 4)});
-      b_.CreateMaskedScatter(unit, values_.offsetBy(pointers, offset), kUnaligned, mask());
+      scatter(unit, values_.offsetBy(pointers, offset));
     }
     return {};
   }
@@ -283,8 +295,7 @@ Transfers::Results Transfers::privateScattered(Value* pointers) {
       return b_.CreateMaskedGather(type, at(offset), kUnaligned, mask(), llvm::Constant::getNullValue(type));
     });
   }
-  for (uint32_t offset = 0; offset < bytes_; offset += 4)
-    b_.CreateMaskedScatter(word(offset), at(offset), kUnaligned, mask());
+  for (uint32_t offset = 0; offset < bytes_; offset += 4) scatter(word(offset), at(offset));
   return {};
 }
 

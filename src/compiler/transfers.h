@@ -52,6 +52,7 @@ class Transfers {
   llvm::Value* word(uint32_t offset) const;
   Results fromWords(llvm::function_ref<llvm::Value*(uint32_t offset)> wordAt) const;
   Results stridedLoad(llvm::Value* pointer, int64_t stride);
+  void scatter(llvm::Value* vector, llvm::Value* pointers);
   void maskedStore(llvm::Value* vector, llvm::Value* pointer, bool mayRewrite);
   void singleStore(llvm::Value* pointer);
 

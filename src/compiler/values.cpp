@@ -179,11 +179,14 @@ llvm::Value* Values::vector(ir::Value value, const Chunk& chunk) {
 llvm::Value* Values::signsOf(ir::Value mask, const Chunk& chunk) {
   llvm::Type* type = b_.getInt32Ty();
   const auto* known = llvm::dyn_cast<llvm::ConstantInt>(chunk.firstLane);
-  const bool sharesHalf = known != nullptr && !chunk.values.contains(index(mask)) && plan_[mask].form != Form::Scalar;
+  const bool sharesHalf =
+      known != nullptr && !chunk.values.contains(index(mask)) && plan_[mask].form != Form::Scalar;
   const uint64_t offset = sharesHalf ? known->getZExtValue() % 32 : 0;
-  llvm::Value* source = sharesHalf ? b_.CreateTrunc(b_.CreateLShr(scalar(mask), known->getZExtValue() - offset), type)
-                                   : b_.CreateZExt(bits(mask, chunk), type);
-  llvm::Value* shifts = b_.CreateSub(llvm::ConstantInt::get(vectorType(type), 31 - offset), laneNumbers(type, 1));
+  llvm::Value* source =
+      sharesHalf ? b_.CreateTrunc(b_.CreateLShr(scalar(mask), known->getZExtValue() - offset), type)
+                 : b_.CreateZExt(bits(mask, chunk), type);
+  llvm::Value* shifts =
+      b_.CreateSub(llvm::ConstantInt::get(vectorType(type), 31 - offset), laneNumbers(type, 1));
   return b_.CreateIsNeg(b_.CreateShl(b_.CreateVectorSplat(plan_.lanes, source), shifts));
 }
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstring>
+#include <utility>
 
 #include "engine/engine.h"
 #include "engine/faults.h"
@@ -126,13 +127,15 @@ template <class T>
   return old;
 }
 
-template <class T>
+// The commonest operation is known beforehand, and None stands for any.
+template <class T, AtomicOp kKnown>
 class AtomicAccess {
  public:
   AtomicAccess(const Wave& wave, Access access, const uint64_t* addresses, void* data)
       : wave_(wave), access_(access), addresses_(addresses), data_(static_cast<T*>(data)) {}
 
   void run(uint64_t mask, uint32_t firstLane) {
+    if (access_.space == Space::Local) return forEachLane(mask, [&](size_t i) { updateLocal(i); });
     while (mask != 0) {
       const size_t i = std::countr_zero(mask);
       const Space space = spaceOf(access_, addresses_[i]);
@@ -140,28 +143,38 @@ class AtomicAccess {
         mask = updateShared(mask);
         continue;
       }
-      // Only this thread runs the group, so its own memories need no lock.
-      const uint64_t address = addresses_[i] + access_.offset;
-      T value{};
-      auto* bytes = reinterpret_cast<std::byte*>(&value);
       if (space == Space::Local)
-        copy<false>(hostAddress(wave_, space, address), bytes, sizeof value);
+        updateLocal(i);
       else
-        copyPrivate<false>(wave_, address, firstLane + i, bytes, sizeof value);
-      const T old = value;
-      value = next(old, i);
-      data_[i] = old;
-      if (space == Space::Local)
-        copy<true>(hostAddress(wave_, space, address), bytes, sizeof value);
-      else
-        copyPrivate<true>(wave_, address, firstLane + i, bytes, sizeof value);
+        updatePrivate(i, firstLane);
       mask &= mask - 1;
     }
   }
 
  private:
-  T next(T old, size_t i) const {
-    return combine<T>(access_.atomic, old, data_[i], data_[kSecondOperandOffset / sizeof(T) + i]);
+  [[gnu::always_inline]] T next(T old, size_t i) const {
+    return combine<T>(kKnown != AtomicOp::None ? kKnown : access_.atomic, old, data_[i],
+                      data_[kSecondOperandOffset / sizeof(T) + i]);
+  }
+
+  // Only this thread runs the group, so its own memories need no lock.
+  [[gnu::always_inline]] void updateLocal(size_t i) const {
+    std::byte* word = hostAddress(wave_, Space::Local, addresses_[i] + access_.offset);
+    T old{};
+    std::memcpy(&old, word, sizeof old);
+    const T value = next(old, i);
+    std::memcpy(word, &value, sizeof value);
+    data_[i] = old;
+  }
+
+  void updatePrivate(size_t i, uint32_t firstLane) const {
+    const uint64_t address = addresses_[i] + access_.offset;
+    T value{};
+    auto* bytes = reinterpret_cast<std::byte*>(&value);
+    copyPrivate<false>(wave_, address, firstLane + i, bytes, sizeof value);
+    const T old = std::exchange(value, next(value, i));
+    copyPrivate<true>(wave_, address, firstLane + i, bytes, sizeof value);
+    data_[i] = old;
   }
 
   // One locked instruction serves a run of lanes with the same address. Returns the lanes that are left.
@@ -170,6 +183,14 @@ class AtomicAccess {
     uint64_t rest = mask & (mask - 1);
     while (rest != 0 && addresses_[std::countr_zero(rest)] == address) rest &= rest - 1;
     auto* word = reinterpret_cast<T*>(hostAddress(wave_, Space::Global, address + access_.offset));
+    if constexpr (kKnown == AtomicOp::Add) {
+      // It needs no second try when another thread has come between.
+      T sum = 0;
+      forEachLane(mask ^ rest, [&](size_t i) { sum += data_[i]; });
+      sum = __atomic_fetch_add(word, sum, __ATOMIC_SEQ_CST);
+      forEachLane(mask ^ rest, [&](size_t i) { data_[i] = std::exchange(sum, sum + data_[i]); });
+      return rest;
+    }
     T seen[ir::kWaveSize];
     T old = __atomic_load_n(word, __ATOMIC_SEQ_CST);
     T value = 0;
@@ -186,6 +207,15 @@ class AtomicAccess {
   const uint64_t* addresses_;
   T* data_;
 };
+
+template <class T>
+void update(const Wave& wave, Access access, uint64_t mask, const uint64_t* addresses, void* data,
+            uint32_t firstLane) {
+  if (access.atomic == AtomicOp::Add)
+    AtomicAccess<T, AtomicOp::Add>(wave, access, addresses, data).run(mask, firstLane);
+  else
+    AtomicAccess<T, AtomicOp::None>(wave, access, addresses, data).run(mask, firstLane);
+}
 
 }  // namespace
 
@@ -208,10 +238,7 @@ void storeLanes(Wave* wave, uint64_t access, uint64_t mask, const uint64_t* addr
 void atomicLanes(Wave* wave, uint64_t access, uint64_t mask, const uint64_t* addresses, void* data,
                  uint32_t firstLane) {
   const auto what = std::bit_cast<Access>(access);
-  if (what.bytes == 8)
-    AtomicAccess<uint64_t>(*wave, what, addresses, data).run(mask, firstLane);
-  else
-    AtomicAccess<uint32_t>(*wave, what, addresses, data).run(mask, firstLane);
+  (what.bytes == 8 ? update<uint64_t> : update<uint32_t>)(*wave, what, mask, addresses, data, firstLane);
 }
 
 uint64_t readClock(uint64_t ticksEachMicrosecond) {

@@ -220,7 +220,8 @@ class Simplifier {
       return bits && std::bit_cast<float>(static_cast<uint32_t>(*bits)) >= least;
     };
     const auto scales = [&](Value factor, Value x) {
-      if (!g_.is(factor, Op::Select) || !g_.isConstant(g_.arg(factor, 2), std::bit_cast<uint32_t>(1.0F))) return false;
+      if (!g_.is(factor, Op::Select) || !g_.isConstant(g_.arg(factor, 2), std::bit_cast<uint32_t>(1.0F)))
+        return false;
       const Value isTiny = g_.arg(factor, 0);
       return g_.is(isTiny, Op::FLt) && g_.arg(isTiny, 0) == x && atLeast(g_.arg(isTiny, 1), 0x1p-126F) &&
              atLeast(g_.arg(factor, 1), 0x1p23F);
