@@ -40,9 +40,9 @@ function(wavetank_compat_compiler abi compiler libraries)
 endfunction()
 
 # Builds SOURCE with hipcc into ${CMAKE_CURRENT_BINARY_DIR}/<name>, for GPUS (default gfx90a). With ABI 6 or 7 it is
-# built against that HIP instead, and only on request.
+# built against that HIP instead. Then, or with ON_REQUEST, it is not part of `all`.
 function(wavetank_hip_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 hip "" "SOURCE;ABI" "GPUS;FLAGS;LIBRARIES;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 hip ON_REQUEST "SOURCE;ABI" "GPUS;FLAGS;LIBRARIES;DEPENDS")
   if(NOT hip_GPUS)
     set(hip_GPUS gfx90a)
   endif()
@@ -64,7 +64,7 @@ function(wavetank_hip_program name)
     COMMENT "Building HIP program ${name}"
     VERBATIM)
   string(REPLACE / - target "hip-${name}")
-  if(hip_ABI)
+  if(hip_ABI OR hip_ON_REQUEST)
     add_custom_target(${target} DEPENDS "${output}")
     return()
   endif()

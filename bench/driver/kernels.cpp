@@ -236,6 +236,21 @@ bool compareGpus(const Settings& settings) {
   return compareRuntimes(runtimes, settings);
 }
 
+// One thread comes first, so that the ratio is the gain.
+bool compareThreads(const Settings& settings) {
+  const auto with = [&](const char* threads) {
+    return wavetankCommand("run", settings, {"--threads", threads, built("kernels-hip")});
+  };
+  return compareRuntimes({{"1 thread", with("1"), {}}, {"2 threads", with("2"), {}}}, settings);
+}
+
+bool compareUnoptimised(Settings settings) {
+  settings.repeats = 1;
+  return compareRuntimes({{"-O0", wavetankCommand("run", settings, {built("kernels-O0-hip")}), {}},
+                          {"-O3", wavetankCommand("run", settings, {built("kernels-hip")}), {}}},
+                         settings);
+}
+
 bool compareKernelsWithCuda(const Settings& settings) {
   return compareRuntimes({{"wavetank", wavetankCommand("run", settings, {built("kernels-large-hip")}), {}},
                           {"cuda", {{built("kernels-large-cuda")}, {}}, {}}},

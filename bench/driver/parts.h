@@ -21,9 +21,13 @@ bool compareKernels(const Settings& settings);
 bool compareShapes(Settings settings);
 bool compareChecking(const Settings& settings);
 bool compareGpus(const Settings& settings);
+bool compareThreads(const Settings& settings);
+bool compareUnoptimised(Settings settings);
 bool compareKernelsWithCuda(const Settings& settings);
 
 void measureLatency(const Settings& settings);
+void measurePrograms(const Settings& settings);
+void measureCompileTime(const Settings& settings);
 void compareLaunchesWithCuda(const Settings& settings);
 
 inline const char* verdict(bool met) { return met ? "met" : "MISSED"; }
