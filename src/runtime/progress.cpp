@@ -1,5 +1,7 @@
 #include "runtime/progress.h"
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -54,6 +56,7 @@ ProgramThreads programThreads() {
     const size_t state = status.rfind(") ");
     if (state == std::string::npos || status.find("(wavetank-") != std::string::npos) continue;
     ++threads.count;
+    if (task.path().filename() == std::to_string(gettid())) continue;  // it only runs to look
     threads.anyIsRunning |= status[state + 2] == 'R' || status[state + 2] == 'D';
   }
   return threads;
