@@ -25,7 +25,8 @@ void noteGpuUse() {
 bool hasLostGpus() { return isLost; }
 
 bool succeedsWithoutGpus(std::string_view call) {
-  constexpr std::array kGivingUp{"Free", "Destroy", "Release", "Unregister", "Unload"};
+  constexpr std::array kGivingUp{"Free",  "Destroy",  "Release",     "Unregister", "Unload",
+                                 "_free", "_destroy", "_deregister", "_unlock",    "_shut_down"};
   const auto isInName = [&](const char* word) { return call.find(word) != call.npos; };
   if (std::ranges::any_of(kGivingUp, isInName)) return true;
   if (static std::atomic<bool> isTold = false; !isTold.exchange(true)) {

@@ -25,6 +25,16 @@ TEST(Start, RefusesCallsOutsideItsCount) {
   EXPECT_EQ(hsa_shut_down(), HSA_STATUS_ERROR_NOT_INITIALIZED);
 }
 
+TEST_F(Calls, RefuseAChildThatWasForkedLate) {
+  const hsa_signal_t signal = makeSignal();
+  const auto inChild = [&] {
+    hsa_signal_t other{};
+    const bool isRefused = hsa_signal_create(0, 0, nullptr, &other) == HSA_STATUS_ERROR;
+    _exit(isRefused && hsa_signal_destroy(signal) == HSA_STATUS_SUCCESS ? 0 : 1);
+  };
+  EXPECT_EXIT(inChild(), testing::ExitedWithCode(0), "hsa_signal_create: this process was forked");
+}
+
 TEST_F(Calls, ComputeWithSignals) {
   const hsa_signal_t signal = makeSignal(12);
   hsa_signal_add_relaxed(signal, 3);
