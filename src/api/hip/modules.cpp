@@ -93,7 +93,8 @@ void getFunction(hipFunction_t* function, hipModule_t module, const char* name) 
   const std::shared_ptr<LoadedModule> loaded = global<Modules>().get(module);
   const std::shared_ptr<runtime::Kernel> kernel =
       readingCode([&] { return loaded->module->findKernel(name); });
-  expect(kernel != nullptr, hipErrorNotFound);
+  // rocBLAS asks each of its modules in turn.
+  if (kernel == nullptr) failSilently(hipErrorNotFound);
   *function = handleFor(*loaded, {kernel, module});
 }
 
