@@ -13,7 +13,7 @@ inline void reportIncident(const Incident& incident) {
   if (!incident.cause.empty()) details.facts.emplace_back("cause", incident.cause);
   if (!incident.bundle.empty())
     details.hint = "`wavetank reduce BUNDLE` shrinks the source and looks for ways round";
-  report::emitByMessage(report::Kind::CompilerCrash, {{"call", report::hostTrace()}}, details);
+  report::emit(report::Kind::CompilerCrash, {{"call", report::hostTrace()}}, [&] { return details; });
 }
 
 }  // namespace wavetank::clc

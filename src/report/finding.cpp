@@ -37,8 +37,8 @@ std::string shapeOf(const Location& location) {
 
 std::string keyOf(const Finding& finding, std::vector<std::string> places) {
   std::ranges::sort(places);
-  const bool byMessage = places.empty() || finding.kind == infoOf(Kind::Unsupported).name ||
-                         finding.kind == infoOf(Kind::CompilerCrash).name;
+  const std::optional<Kind> kind = findKind(finding.kind);
+  const bool byMessage = places.empty() || (kind && foldsByMessage(*kind));
   return fmt::format("{}\n{}\n{}", finding.kind, byMessage ? finding.message : "", fmt::join(places, "\n"));
 }
 

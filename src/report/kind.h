@@ -39,6 +39,8 @@ struct KindInfo {
 };
 
 const KindInfo& infoOf(Kind kind);
+// Whether findings at one place stay apart if their messages differ.
+constexpr bool foldsByMessage(Kind kind) { return kind == Kind::Unsupported || kind == Kind::CompilerCrash; }
 std::optional<Kind> findKind(std::string_view name);
 
 // For what users type: takes any letter case, and throws Error with the list of kinds.

@@ -218,17 +218,13 @@ void emit(Kind kind, const std::vector<Place>& places, const std::function<Detai
           uint64_t count) {
   if (!wants(kind)) return;
   const int programsError = errno;
-  sink().emit(kind, keyOf(kind, places), places, describe, count);
+  sink().emit(kind, keyOf(kind, places) + (foldsByMessage(kind) ? describe().message : ""), places, describe,
+              count);
   errno = programsError;
 }
 
-void emitByMessage(Kind kind, const std::vector<Place>& places, const Details& details) {
-  if (wants(kind))
-    sink().emit(kind, keyOf(kind, places) + details.message, places, [&] { return details; }, 1);
-}
-
 void emitUnsupported(const std::vector<Place>& places, const Details& details) {
-  emitByMessage(Kind::Unsupported, places, details);
+  emit(Kind::Unsupported, places, [&] { return details; });
 }
 
 CallLine lineOfCall(TraceRef trace) { return sink().lineOf(trace); }

@@ -45,8 +45,6 @@ bool wants(Kind kind);
 void emit(Kind kind, const std::vector<Place>& places, const std::function<Details()>& describe,
           uint64_t count = 1);
 
-// For `unsupported` and `compiler-crash`, whose findings never fold if their messages differ.
-void emitByMessage(Kind kind, const std::vector<Place>& places, const Details& details);
 void emitUnsupported(const std::vector<Place>& places, const Details& details);
 
 // The line that a finding would show for a call.
