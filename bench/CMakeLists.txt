@@ -16,6 +16,7 @@ function(opencl_host name folder)
 endfunction()
 opencl_host(kernels-opencl .)
 opencl_host(shapes-opencl shapes)
+opencl_host(untuned-opencl untuned)
 
 wavetank_hip_program(one-kernel SOURCE latency/one_kernel.hip FLAGS -O2)
 wavetank_hip_program(empty-launch SOURCE latency/empty_launch.hip FLAGS -O2)
@@ -41,6 +42,7 @@ slow_program(unit-test programs/unit_test.hip -O2)
 slow_program(unit-test-O0 programs/unit_test.hip -O0)
 slow_program(long-kernel-40 programs/long_kernel.hip -O2 -DSTEPS=40)
 slow_program(long-kernel-400 programs/long_kernel.hip -O2 -DSTEPS=400)
+slow_program(untuned-hip host.hip "-I${CMAKE_CURRENT_SOURCE_DIR}/untuned" ${flags})
 slow_program(kernels-O0-hip host.hip ${flags} -O0)
 
 add_executable(wavetank-bench driver/kernels.cpp driver/latency.cpp driver/main.cpp driver/process.cpp

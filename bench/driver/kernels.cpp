@@ -40,8 +40,8 @@ struct Runtime {
 };
 
 Command openClCommand(const Settings& settings, const fs::path& driver) {
-  return {{built(settings.set + "-opencl"), BENCH_SOURCES "/dialect.h",
-           settings.set == "shapes" ? BENCH_SOURCES "/shapes/kernels.h" : BENCH_SOURCES "/kernels.h"},
+  const fs::path folder = fs::path(BENCH_SOURCES) / (settings.set == "kernels" ? "" : settings.set);
+  return {{built(settings.set + "-opencl"), BENCH_SOURCES "/dialect.h", folder / "kernels.h"},
           {"OCL_ICD_VENDORS=" + driver.string()}};
 }
 
@@ -169,9 +169,9 @@ void printSummary(const Runtime& own, const Runtime& other, const Settings& sett
   fmt::print("against {}: geomean {:.2f}x, worst {:.2f}x", other.name, geomean, worst);
   if (other.name == "run") fmt::print(" (targets 8x and 20x: {})", verdict(geomean <= 8 && worst <= 20));
   if (other.name == "gfx90a") fmt::print(" (target 1.2x: {})", verdict(geomean <= 1.2));
-  if (other.name == "intel" && settings.set == "shapes")
+  if (other.name == "intel" && settings.set != "kernels")
     fmt::print(" (target 1.0x: {})", verdict(geomean <= 1));
-  if (other.name == "intel" && settings.set != "shapes")
+  if (other.name == "intel" && settings.set == "kernels")
     fmt::print(" (targets 0.7x and 1.3x: {})", verdict(geomean <= 0.7 && worst <= 1.3));
   if (other.name == "cuda") fmt::print(" (targets 1.15x and 2x: {})", verdict(geomean <= 1.15 && worst <= 2));
   fmt::print("\n");
@@ -221,11 +221,9 @@ bool compareChecking(const Settings& settings) {
   return allAgree;
 }
 
-bool compareKernels(const Settings& settings) { return compareRuntimes(findRuntimes(settings), settings); }
-
-bool compareShapes(Settings settings) {
-  settings.set = "shapes";
-  return compareKernels(settings);
+bool compareKernels(Settings settings, const std::string& set) {
+  settings.set = set;
+  return compareRuntimes(findRuntimes(settings), settings);
 }
 
 bool compareGpus(const Settings& settings) {

@@ -25,8 +25,8 @@ int main(int argc, char** argv) try {
   CLI::App app("Measures wavetank. Fails if results differ, but not if a target is missed.", "./dev bench");
   app.option_defaults()->always_capture_default();
   app.add_option("PART", part, "Run only this part. Those against CUDA are for run-on-gpu")
-      ->check(CLI::IsMember({"kernels", "shapes", "check", "latency", "programs", "compile", "threads",
-                             "unoptimised", "gpus", "cuda", "cuda-kernels", "cuda-launch"}));
+      ->check(CLI::IsMember({"kernels", "shapes", "untuned", "check", "latency", "programs", "compile",
+                             "threads", "unoptimised", "gpus", "cuda", "cuda-kernels", "cuda-launch"}));
   app.add_option("--rounds", settings.rounds, "Turns that each runtime takes")->check(CLI::Range(1, 1000));
   app.add_option("--repeats", settings.repeats, "Runs of each kernel in a turn")->check(CLI::Range(1, 1000));
   app.add_option("--engine", settings.engine, "The engine for the kernels");
@@ -42,8 +42,9 @@ int main(int argc, char** argv) try {
 
   fmt::print("{}, {} CPUs\n", cpuModel(), wavetank::usableCpus());
   const auto wants = [&](const char* name) { return part.empty() || part == name; };
-  bool agree = !wants("kernels") || wavetank::bench::compareKernels(settings);
-  if (wants("shapes")) agree = wavetank::bench::compareShapes(settings) && agree;
+  bool agree = true;
+  for (const char* set : {"kernels", "shapes", "untuned"})
+    if (wants(set)) agree = wavetank::bench::compareKernels(settings, set) && agree;
   if (wants("check")) agree = wavetank::bench::compareChecking(settings) && agree;
   if (wants("latency")) wavetank::bench::measureLatency(settings);
   if (wants("programs")) wavetank::bench::measurePrograms(settings);

@@ -13,12 +13,11 @@ struct Settings {
   std::string engine = "cpu";
   std::vector<std::string> against = {"intel", "pocl", "oclgrind"};
   std::filesystem::path intel;
-  std::string set = "kernels";  // or "shapes"
+  std::string set = "kernels";  // or the name of a folder of others
 };
 
 // These return whether every runtime got the same results.
-bool compareKernels(const Settings& settings);
-bool compareShapes(Settings settings);
+bool compareKernels(Settings settings, const std::string& set);
 bool compareChecking(const Settings& settings);
 bool compareGpus(const Settings& settings);
 bool compareThreads(const Settings& settings);
