@@ -72,8 +72,8 @@ SliceLabel labelOf(const Command& command) {
 
 std::string quotedName(std::string_view name) {
   constexpr size_t kLongest = 2000;
-  return name.size() <= kLongest ? report::jsonString(name)
-                                 : report::jsonString(std::string(name.substr(0, kLongest)) + "...");
+  return report::jsonString(
+      fmt::format("{}{}", name.substr(0, kLongest), name.size() > kLongest ? "..." : ""));
 }
 
 }  // namespace wavetank::runtime
