@@ -82,7 +82,8 @@ hsa_status_t hsa_agent_iterate_isas(hsa_agent_t agent, hsa_status_t (*callback)(
 hsa_status_t hsa_isa_from_name(const char* name, hsa_isa_t* isa) {
   return call([&] {
     const std::string text = &required(name);
-    if (!text.starts_with(std::string(kTriple) + "gfx")) throw Failure(HSA_STATUS_ERROR_INVALID_ISA_NAME);
+    if (!text.starts_with(kTriple) || !text.substr(kTriple.size()).starts_with("gfx"))
+      throw Failure(HSA_STATUS_ERROR_INVALID_ISA_NAME);
     required(isa) = isaNamed(text);
   });
 }
