@@ -6,7 +6,7 @@ target_compile_options(hiprtc_test PRIVATE -O0 -g)
 target_link_libraries(hiprtc_test PRIVATE wavetank_hip5 wavetank_support GTest::gmock GTest::gtest_main ${CMAKE_DL_LIBS})
 add_dependencies(hiprtc_test wavetank_cli wavetank_hiprtc5 wavetank_hiprtc6 wavetank_hiprtc7 hip-bundled-bitcode)
 
-wavetank_hip_program(bundled-bitcode SOURCE twice.hip GPUS gfx906 gfx90a
+wavetank_hip_program(bundled-bitcode ON_REQUEST SOURCE twice.hip GPUS gfx906 gfx90a
                      FLAGS -O1 -fgpu-rdc --cuda-device-only --gpu-bundle-output -c)
 target_compile_definitions(hiprtc_test PRIVATE BUNDLED_BITCODE="${CMAKE_CURRENT_BINARY_DIR}/bundled-bitcode"
                            LIBRARIES="${WAVETANK_LIB_DIR}")
