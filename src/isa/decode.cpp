@@ -305,7 +305,8 @@ class Decoder {
     const bool accumulation = bit(25) && gpu_.has(kCdna2);
     out_.offset = static_cast<int32_t>(field(0, 16));
     out_.gds = bit(16);
-    if (!has(kNoAddress)) out_.address = operand(vgpr(32), B32);
+    const bool holdsData = out_.opcode->name == "ds_gws_barrier";  // in the place of an address
+    if (!has(kNoAddress)) out_.address = operand(vgpr(32, accumulation && holdsData), B32);
     setData(vgpr(56, accumulation), vgpr(40, accumulation));
     out_.src[1] = operand(vgpr(48, accumulation), types().src[1]);
     return true;
