@@ -128,8 +128,7 @@ TEST(Check, SuppressionsAndBaselinesLeaveOnlyWhatIsNew) {
 
 TEST(Check, BadOptionsAreRefusedBeforeTheProgramStarts) {
   const std::map<std::string, std::string> messages = {
-      {"--report r.html", "HTML reports are not available yet"},
-      {"--report r.txt", ".json or .sarif"},
+      {"--report r.txt", ".json, .sarif or .html"},
       {"--report %q.json", "%r, %p or %%"},
       {"--report bad/r.json", "cannot write"},
       {"--checks races", "'races' is not a kind"},

@@ -50,8 +50,12 @@ TEST(Inspect, EmitsCodeForTheChosenKernels) {
 }
 
 TEST(Inspect, SaysWhatToRebuildWith) {
-  EXPECT_THAT(shell("wavetank inspect kernels-gfx1030"),
-              FieldsAre(1, _, HasSubstr("only for gfx1030; rebuild it with --offload-arch=gfx90a")));
+  EXPECT_THAT(
+      shell("wavetank inspect kernels-gfx1030"),
+      FieldsAre(
+          1, _,
+          HasSubstr(
+              "only for gfx1030, and wavetank runs no RDNA code; rebuild it with --offload-arch=gfx90a")));
 }
 
 TEST(Inspect, RefusesBadFiles) {

@@ -62,6 +62,7 @@ TEST_F(Calls, WaitForAnyOfSeveralSignals) {
   const auto other = std::async([&] { hsa_signal_store_screlease(signals[2], 8); });
   EXPECT_EQ(waitFor(UINT64_MAX), 2);
   EXPECT_EQ(found, 8);
+  other.wait();
 
   hsa_signal_group_t group{};
   hsa_signal_t which{};

@@ -1,4 +1,5 @@
 // What `wavetank check` says of HSA programs, and AMD's own programs over wavetank's HSA library.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "cluster/checked.h"
@@ -27,7 +28,7 @@ TEST_P(HsaBug, IsExplainedAndItsFixIsSilent) {
   ASSERT_FALSE(marked.empty());
   for (const std::string schedule : {"eager", "late", "random"}) {
     const std::string command =
-        "wavetank check --report $SCRATCH/r.json --schedule " + schedule + " ./hsa_cases " + name;
+        fmt::format("wavetank check --report $SCRATCH/r.json --schedule {} ./hsa_cases {}", schedule, name);
     const Checked bug = checked(command + " bug");
     EXPECT_EQ(bug.kinds(), kind) << schedule << '\n' << bug.errors;
     EXPECT_THAT(bug.errors, HasSubstr(words)) << schedule;

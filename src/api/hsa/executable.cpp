@@ -100,6 +100,7 @@ std::vector<hsa_loaded_code_object_t> Executable::codeObjects() {
 std::vector<hsa_executable_symbol_t> Executable::symbols() {
   const std::lock_guard lock(mutex_);
   std::vector<hsa_executable_symbol_t> handles;
+  handles.reserve(symbols_.size());
   for (const auto& [key, handle] : symbols_) handles.push_back({handle});
   return handles;
 }

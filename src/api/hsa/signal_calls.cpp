@@ -34,6 +34,7 @@ std::optional<SignalWait::Passed> waitForAny(std::span<const hsa_signal_t> signa
                                              uint64_t timeout) {
   const runtime::TimelineSlice slice(runningCall);
   std::vector<runtime::SignalTest> tests;
+  tests.reserve(signals.size());
   for (size_t i = 0; i < signals.size(); ++i)
     tests.push_back(signalOf(signals[i])->test(conditions[i], values[i]));
   return SignalWait(std::move(tests), SignalWait::Needs::Any).holdHost(deadlineAfter(timeout), runningCall);
