@@ -31,8 +31,8 @@ the source line of their memory and ordering bugs.")
 set(CPACK_PRE_BUILD_SCRIPTS "${PROJECT_SOURCE_DIR}/packaging/debian-layout.cmake")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Those that are loaded as the program runs, which dpkg-shlibdeps cannot see.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1, libzstd1, zlib1g")
+# Those that are loaded as the program runs, which dpkg-shlibdeps cannot see; and LLVM, which it can miss.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1, libllvm19, libzstd1, zlib1g")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-15, lld-15, rocm-device-libs")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "hipcc, libamdhip64-dev, cvise")
 set(CPACK_SOURCE_GENERATOR TGZ)

@@ -22,7 +22,8 @@ case $way in
     ;;
   deb)
     cpack --config "$build/CPackConfig.cmake" -G DEB -B "$scratch"
-    dpkg-deb --field "$scratch"/*.deb Depends | grep 'libdw1.*libllvm19' || fail "the dependencies are incomplete"
+    needs=$(dpkg-deb --field "$scratch"/*.deb Depends)
+    [[ $needs == *libdw1* && $needs == *libllvm19* && $needs == *libfmt* ]] || fail "the dependencies are incomplete: $needs"
     dpkg-deb --extract "$scratch"/*.deb "$scratch/root"
     mv "$scratch/root/usr" "$prefix"
     ;;
