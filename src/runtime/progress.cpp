@@ -1,5 +1,6 @@
 #include "runtime/progress.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -56,7 +57,8 @@ ProgramThreads programThreads() {
     const size_t state = status.rfind(") ");
     if (state == std::string::npos || status.find("(wavetank-") != std::string::npos) continue;
     ++threads.count;
-    if (task.path().filename() == std::to_string(gettid())) continue;  // it only runs to look
+    // This thread only runs to look.
+    if (task.path().filename() == std::to_string(::syscall(SYS_gettid))) continue;
     threads.anyIsRunning |= status[state + 2] == 'R' || status[state + 2] == 'D';
   }
   return threads;
