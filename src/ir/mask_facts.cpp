@@ -23,6 +23,24 @@ MaskFacts::MaskFacts(const Function& function, const ControlFlow& flow)
   describeAll();
 }
 
+std::vector<Bdd> MaskFacts::onTheWayIn(Value phi, Bdd lanes) {
+  const BlockId block = function_[phi].block;
+  std::vector<Bdd> ways(function_[phi].args.size(), bdds_.upperBound(lanes, rankOf(flow_.parent(block)) + 1));
+  if (lanes == Bdd::True) return ways;
+  // Lanes that are inside or outside one of the block's masks were so, too, on the way in.
+  for (const Value mask : function_[block].phis) {
+    if (function_[mask].type != Type::Bool) continue;
+    const bool inside = bdds_.implies(lanes, of(mask));
+    if (!inside && !bdds_.excludes(lanes, of(mask))) continue;
+    for (size_t position = 0; position < ways.size(); position++) {
+      Bdd& way = ways[position];
+      const Bdd brought = incoming(mask, position);
+      way = (inside ? bdds_.both(way, brought) : bdds_.without(way, brought)).value_or(way);
+    }
+  }
+  return ways;
+}
+
 void MaskFacts::orderMasks() {
   for (const Value value : liveNodes(function_)) {
     const Node& node = function_[value];

@@ -22,6 +22,10 @@ class MaskFacts {
 
   // The rank of a block's phis; what is computed from them or later in the block ranks one higher.
   static uint32_t rankOf(BlockId block) { return index(block) * 2 + 1; }
+  uint32_t rankOf(Value value) const { return ranks_[index(value)]; }
+
+  // For each operand of a phi, the lanes that may become these lanes of the phi.
+  std::vector<Bdd> onTheWayIn(Value phi, Bdd lanes);
 
  private:
   // What a loop's phi is guessed to be, in terms of its value on entry. Each guess is checked by induction

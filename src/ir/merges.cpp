@@ -107,20 +107,7 @@ class MergeSkipper {
   }
 
   void complete(Variant variant) {
-    const BlockId block = g_[variant.original].block;
-    const Bdd outer = bdds_.upperBound(variant.lanes, MaskFacts::rankOf(flow_.parent(block)) + 1);
-    std::vector<Bdd> wanted(g_[variant.original].args.size(), outer);
-    // Lanes that are inside or outside one of the block's masks were so, too, on the way in.
-    for (const Value mask : g_.function()[block].phis) {
-      if (g_.typeOf(mask) != Type::Bool) continue;
-      const bool inside = bdds_.implies(variant.lanes, facts_.of(mask));
-      if (!inside && !bdds_.excludes(variant.lanes, facts_.of(mask))) continue;
-      for (size_t position = 0; position < wanted.size(); position++) {
-        const Bdd incoming = facts_.of(g_.arg(mask, position));
-        Bdd& lanes = wanted[position];
-        lanes = (inside ? bdds_.both(lanes, incoming) : bdds_.without(lanes, incoming)).value_or(lanes);
-      }
-    }
+    const std::vector<Bdd> wanted = facts_.onTheWayIn(variant.original, variant.lanes);
     for (size_t position = 0; position < wanted.size(); position++) {
       const Value operand = under(g_.arg(variant.original, position), wanted[position], 0);
       g_.function()[variant.phi].args.push_back(operand);

@@ -56,12 +56,15 @@ void optimize(Function& function, const Assumptions& assumptions,
   joinStoredHalves(rewriter);
   resolveApertures(rewriter);
   rewriter.sweep(regroup);
+  dropUnseenWork(rewriter);
+  rewriter.sweep(regroup);
 
   if (instrument) instrument(rewriter);
   if (!keep.drains) dropDrains(function);
   exploitUniformity(rewriter, keep.loadMasks);
   zeroUndefs(rewriter);
   rewriter.sweep([&](Value value) { return narrow(rewriter, value); });
+  if (joinTwinPhis(rewriter)) rewriter.sweep();
   markVarying(function);
   placeNodes(function);
   yieldInWaitingLoops(function);

@@ -21,6 +21,12 @@ void simplifyMasks(Rewriter& rewriter);
 // merges.cpp: replaces each Active with its value, less the merges that cannot matter in its lanes.
 void skipMerges(Rewriter& rewriter);
 
+// demand.cpp: simplifies each value for the lanes in which anything depends on it.
+void dropUnseenWork(Rewriter& rewriter);
+
+// twins.cpp: replaces a loop's phi with another that always holds the same. Returns whether it did.
+bool joinTwinPhis(Rewriter& rewriter);
+
 // uniformity.cpp: sets Node::varying on the live nodes.
 void markVarying(Function& function);
 // uniformity.cpp: does once for the wave what is the same in every lane.

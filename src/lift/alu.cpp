@@ -177,7 +177,7 @@ void Alu::run(Function function) {
   if (in.form == isa::Form::Dpp) {
     const DppMove dpp(wave, in.dpp);
     for (uint32_t word = 0; word < registerCount(in.src[0].type); ++word) {
-      moved_[word] = dpp.fetch(wave.get(in.src[0].code + word));
+      moved_[word] = dpp.fetch(wave.readWord(in.src[0], word));
     }
     mask_ = dpp.writtenLanes();
   }

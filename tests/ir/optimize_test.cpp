@@ -92,6 +92,28 @@ TEST_F(Optimizer, KnowsThatEveryLaneIsBackAfterADivergentLoop) {
   EXPECT_EQ(count(Op::Yield), 0);
 }
 
+TEST_F(Optimizer, DropsAChoiceThatOnlyInactiveLanesWouldSee) {
+  const Value inner = b.op(Op::And, exec(), b.op(Op::LtS, read(kV0), b.b32(7)));
+  const Value chosen = b.op(Op::Select, inner, b.laneId(), b.readLaneRegister(1));
+  b.set(kExec, inner);
+  store(b.op(Op::Add, chosen, b.b32(1)));
+  finish();
+  EXPECT_EQ(count(Op::Select), 0) << print(function);
+  EXPECT_EQ(function[only(Op::Add).args[0]].op, Op::LaneId);
+}
+
+TEST_F(Optimizer, CarriesEqualValuesRoundALoopOnce) {
+  write(kV0, b.laneId());
+  write(kV1, b.laneId());
+  divergentLoop([&] {
+    for (const Variable reg : {kV0, kV1}) write(reg, b.op(Op::LShr, read(reg), b.b32(1)));
+    store(read(kV1));
+    return b.op(Op::Eq, read(kV0), b.b32(0));
+  });
+  finish({.fullWaves = true});
+  EXPECT_EQ(count(Op::LShr), 1) << print(function);
+}
+
 TEST_F(Optimizer, MakesACounterUniformAndSplitsAPointer) {
   const auto advance = [&](Value step) {
     const Value carry = b.op(Op::Carry, read(kV0), step, b.boolean(false));
