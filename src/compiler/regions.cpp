@@ -39,7 +39,7 @@ class RegionFinder {
     if (diverges && !std::ranges::all_of(region.outputs, isPerChunkNode)) return;
     region.interleave = std::ranges::any_of(nodes, [&](Value value) { return walksRows(value, loop); })
                             ? 1
-                            : chooseInterleave(nodes);
+                            : chooseInterleave(nodes, loop);
     for (const BlockId block : loop.blocks) plan_.blocks[index(block)].region = plan_.regions.size();
     plan_.regions.push_back(std::move(region));
   }
@@ -99,7 +99,7 @@ class RegionFinder {
   }
 
   // A short loop is a chain of dependent instructions. Several chunks fill the gaps, while registers last.
-  uint32_t chooseInterleave(const std::vector<Value>& nodes) const {
+  uint32_t chooseInterleave(const std::vector<Value>& nodes, const ir::Loop& loop) const {
     constexpr size_t kLongLoop = 48;
     const auto registersOf = [&](Value value) -> uint32_t {
       if (plan_[value].form != Form::Vector || f_[value].type == ir::Type::Bool) return 0;
@@ -107,13 +107,16 @@ class RegionFinder {
     };
     uint32_t carried = 1;
     size_t length = 0;
+    bool loads = false;
     for (const Value value : nodes) {
-      if (f_[value].op == Op::Phi) carried += registersOf(value);
+      loads |= f_[value].op == Op::Load && plan_[value].form == Form::Vector;
+      if (f_[value].op == Op::Phi && f_[value].block == loop.header) carried += registersOf(value);
       if (plan_[value].form == Form::Vector) length += f_[value].op == Op::Load ? 8 : 1;
     }
     const uint32_t registers = plan_.hasMaskRegisters ? 24 : 12;
-    const auto most = static_cast<uint32_t>(length > 2 * kLongLoop ? 1 : length > kLongLoop ? 2 : 4);
-
+    // Arithmetic alone is mostly one chain, however long it is.
+    const size_t longest = loads ? 2 * kLongLoop : 8 * kLongLoop;
+    const auto most = static_cast<uint32_t>(length > longest ? 1 : length > kLongLoop ? 2 : 4);
     return std::clamp(std::bit_floor(registers / carried), 1U, most);
   }
 

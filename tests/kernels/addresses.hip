@@ -314,6 +314,16 @@ TEST(valuesCarriedOutOfDivergentLoops) {
              [&](u32 i) { return walk(values.data(), i, i / 100); });
 }
 
+// Compilers unroll such a loop, and then carry a mask and a count for each of its exits.
+TEST(unrolledLoopWithAnExitInEachStep) {
+  expectSameAsHost([](u32 i, u32) {
+    u32 steps = 0;
+#pragma unroll 8
+    for (u32 x = i; steps < 40 && x % 23 != 0; ++steps) x = scramble(x);
+    return steps;
+  });
+}
+
 int main(int argc, char** argv) {
   addLinearPatterns();
   addWrappingPatterns();
