@@ -13,9 +13,24 @@ using Results = Alternatives::Results;
 
 constexpr uint64_t kAddressBytes = sizeof(uint64_t) * 16;
 constexpr uint64_t kDataBytes = uint64_t{64} * 16;
-constexpr unsigned kApertureShift = 48;
-static_assert(uint64_t{ir::kLocalAperture} << 32U >> kApertureShift != 0 &&
-              ir::kPrivateAperture > ir::kLocalAperture);
+static_assert(ir::kPrivateAperture > ir::kLocalAperture);
+
+// The operation of an atomic that needs neither a lock nor a service: only this thread runs the group.
+std::optional<ir::Op> plainUpdateOf(ir::Access access) {
+  if (access.space != Space::Local) return std::nullopt;
+  switch (access.atomic) {
+    case ir::AtomicOp::Add: return ir::Op::Add;
+    case ir::AtomicOp::Sub: return ir::Op::Sub;
+    case ir::AtomicOp::MinS: return ir::Op::MinS;
+    case ir::AtomicOp::MaxS: return ir::Op::MaxS;
+    case ir::AtomicOp::MinU: return ir::Op::MinU;
+    case ir::AtomicOp::MaxU: return ir::Op::MaxU;
+    case ir::AtomicOp::And: return ir::Op::And;
+    case ir::AtomicOp::Or: return ir::Op::Or;
+    case ir::AtomicOp::Xor: return ir::Op::Xor;
+    default: return std::nullopt;
+  }
+}
 
 }  // namespace
 
@@ -36,7 +51,11 @@ class Accesses::Site {
         ways_(b_) {}
 
   Results emit() {
-    if (node_.op == ir::Op::Atomic) return viaService();
+    if (node_.op == ir::Op::Atomic) {
+      if (const auto op = plainUpdateOf(access_))
+        ways_.when(transfers_.allActive(), Odds::Even, [&] { return updateEachLane(*op); });
+      return ways_.otherwise([&] { return viaService(); });
+    }
     if (access_.space == Space::Private) {
       if (access_.bytes >= 4) addPrivateWays();
       return ways_.otherwise([&] { return viaService(); });
@@ -44,6 +63,7 @@ class Accesses::Site {
     if (access_.space != Space::Local) notePc();
     addUpRegularTerms();
     if (plan_[value_].form != Form::Vector) return single(base_);
+    if (address_.mayBeVariable) addVariableWay();
     if (irregular_.empty())
       addRegularWays();
     else if (address_.mayBeRegular)
@@ -65,7 +85,18 @@ class Accesses::Site {
     return b_.CreateMul(wide, llvm::ConstantInt::get(wide->getType(), term.scale));
   }
 
+  // An inactive first lane may be just below its aperture.
+  Value* apertureOf(Value* address) {
+    return b_.CreateLShr(b_.CreateAdd(address, b_.getInt64(1U << 31U)), 32);
+  }
+
   Value* pointerTo(Value* address) {
+    if (access_.space == Space::Flat) {
+      Value* local = b_.CreatePtrAdd(values_.readGroup(b_.getPtrTy(), offsetof(engine::Group, local)),
+                                     b_.CreateTrunc(address, b_.getInt32Ty()));
+      return b_.CreateSelect(b_.CreateICmpEQ(apertureOf(address), b_.getInt64(ir::kLocalAperture)), local,
+                             b_.CreateIntToPtr(address, b_.getPtrTy()));
+    }
     if (access_.space != Space::Local)
       return b_.CreateIntToPtr(address, address->getType()->getWithNewType(b_.getPtrTy()));
     return b_.CreatePtrAdd(values_.readGroup(b_.getPtrTy(), offsetof(engine::Group, local)), address);
@@ -85,10 +116,10 @@ class Accesses::Site {
                          b_.getInt32(static_cast<uint32_t>(least - rise - (rise > 0 ? 1 : 0))));
   }
 
-  Value* isGlobal(Value* address) {
-    if (access_.space != Space::Flat)
-      return llvm::ConstantInt::getTrue(address->getType()->getWithNewBitWidth(1));
-    return b_.CreateIsNull(b_.CreateLShr(address, kApertureShift));
+  // Whether lanes share the memory, so that `pointerTo` serves.
+  Value* isShared(Value* address) {
+    if (access_.space != Space::Flat) return b_.getTrue();
+    return b_.CreateICmpULE(apertureOf(address), b_.getInt64(ir::kLocalAperture));
   }
 
   void addUpRegularTerms() {
@@ -133,7 +164,7 @@ class Accesses::Site {
   }
 
   void addRegularWays() {
-    Value* regular = b_.CreateAnd(inRange_, isGlobal(base_));
+    Value* regular = b_.CreateAnd(inRange_, isShared(base_));
     if (stride_ == 0) {
       expectsPattern_ = true;
       ways_.when(regular, Odds::Sure, [&] { return singleForAll(base_); });
@@ -157,12 +188,12 @@ class Accesses::Site {
       Value* regular =
           transfers_.holdsWhereActive(b_.CreateICmpEQ(rises, values_.laneNumbers(first->getType(), step)));
       regular = b_.CreateAnd(regular, staysInRange(first, step, term.isSigned, plan_.lanes));
-      return b_.CreateAnd(regular, isGlobal(start));
+      return b_.CreateAnd(regular, isShared(start));
     };
     Value* dense = risesBy(static_cast<int64_t>(access_.bytes / term.scale));
     ways_.when(b_.CreateAnd(dense, transfers_.conditionForStride(access_.bytes)), Odds::Even,
                [&] { return transfers_.strided(pointerTo(start), access_.bytes); });
-    if (node_.op == ir::Op::Load && access_.space != Space::Flat && !ways_.isSettled()) {
+    if (node_.op == ir::Op::Load && !ways_.isSettled()) {
       ways_.when(risesBy(0), Odds::Even, [&] { return singleForAll(start); });
     }
   }
@@ -182,30 +213,56 @@ class Accesses::Site {
     ways_.when(b_.getTrue(), Odds::Sure, [&] {
       // The instruction can extend and scale one index by itself.
       const Address::Term& term = irregular_[0];
-      if (irregular_.size() > 1 || !term.isSigned || term.scale > 8 || !std::has_single_bit(term.scale)) {
+      if (irregular_.size() > 1 || term.scale > 8 || !std::has_single_bit(term.scale)) {
         return transfers_.scattered(b_.CreatePtrAdd(base, sumOf(irregular_)));
       }
-      return transfers_.scattered(
-          b_.CreateGEP(b_.getIntNTy(term.scale * 8), base, values_.vector(term.value, *chunk_)));
+      Value* indices = values_.vector(term.value, *chunk_);
+      if (!term.isSigned) {
+        // It takes indices as signed, so count from the middle of their range.
+        indices = b_.CreateXor(indices, 1U << 31U);
+        base = values_.offsetBy(base, term.scale << 31U);
+      }
+      return transfers_.scattered(b_.CreateGEP(b_.getIntNTy(term.scale * 8), base, indices));
     });
+  }
+
+  // A flat access to one private address in every lane, as unoptimised code makes for each use of a variable.
+  void addVariableWay() {
+    Value* address = base_;
+    Value* isEven = llvm::ConstantInt::getTrue(values_.vectorType(b_.getInt1Ty()));
+    for (const Address::Term& term : irregular_) {
+      Value* lanes = values_.vector(term.value, *chunk_);
+      Value* first = b_.CreateExtractElement(lanes, uint64_t{0});
+      isEven = b_.CreateAnd(b_.CreateICmpEQ(lanes, b_.CreateVectorSplat(plan_.lanes, first)), isEven);
+      address = b_.CreateAdd(address, scaled(first, term));
+    }
+    if (stride_ != 0) return;
+    addPrivateWay(b_.CreateSub(address, b_.getInt64(uint64_t{ir::kPrivateAperture} << 32U)),
+                  transfers_.holdsWhereActive(isEven));
   }
 
   void addPrivateWays() {
     const ir::Value address = node_.args[0];
     const bool isEven = plan_[address].form != Form::Vector && plan_[address].stride == 0;
-    if (!isEven && !transfers_.canScatter()) return;
     Value* offset = isEven ? values_.first(address, *chunk_) : values_.vector(address, *chunk_);
     offset = b_.CreateAdd(offset,
                           llvm::ConstantInt::get(offset->getType(), static_cast<uint32_t>(access_.offset)));
+    addPrivateWay(offset, b_.getTrue());
+  }
+
+  // `offset` is a scalar if all lanes have the same.
+  void addPrivateWay(Value* offset, Value* condition) {
+    const bool isEven = !offset->getType()->isVectorTy();
     // Rotating puts any misalignment in the top bits, so that one comparison tests both.
     Value* word = b_.CreateIntrinsic(llvm::Intrinsic::fshr, offset->getType(),
                                      {offset, offset, llvm::ConstantInt::get(offset->getType(), 2)});
     Value* words =
         b_.CreateLShr(values_.readGroup(b_.getInt32Ty(), offsetof(engine::Group, privateBytes)), 2);
-    Value* limit =
-        b_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, words, b_.getInt32(access_.bytes / 4 - 1));
+    Value* limit = b_.CreateZExt(
+        b_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, words, b_.getInt32(access_.bytes / 4 - 1)),
+        offset->getType()->getScalarType());
     Value* fits = b_.CreateICmpULT(word, isEven ? limit : b_.CreateVectorSplat(plan_.lanes, limit));
-    ways_.when(isEven ? fits : transfers_.holdsWhereActive(fits), Odds::Sure, [&] {
+    ways_.when(b_.CreateAnd(condition, isEven ? fits : transfers_.holdsWhereActive(fits)), Odds::Sure, [&] {
       Value* memory = values_.readWave(b_.getPtrTy(), offsetof(engine::Wave, privateMemory));
       Value* column = b_.CreateGEP(b_.getInt32Ty(), memory, chunk_->firstLane);
       Value* row = b_.CreateShl(word, std::countr_zero(ir::kWaveSize));
@@ -213,6 +270,22 @@ class Accesses::Site {
       return transfers_.privateScattered(
           b_.CreateGEP(b_.getInt32Ty(), column, b_.CreateOr(row, values_.laneNumbers(b_.getInt32Ty(), 1))));
     });
+  }
+
+  Results updateEachLane(ir::Op op) {
+    Value* offsets = values_.vector(node_.args[0], *chunk_);
+    offsets = b_.CreateAdd(offsets,
+                           llvm::ConstantInt::get(offsets->getType(), static_cast<uint32_t>(access_.offset)));
+    Value* data = values_.vector(node_.args[2], *chunk_);
+    Value* results = llvm::PoisonValue::get(data->getType());
+    for (uint64_t lane = 0; lane < plan_.lanes; lane++) {
+      Value* word = pointerTo(b_.CreateExtractElement(offsets, lane));
+      Value* old = b_.CreateAlignedLoad(data->getType()->getScalarType(), word, llvm::Align());
+      b_.CreateAlignedStore(emitLaneWise(b_, op, {old, b_.CreateExtractElement(data, lane)}), word,
+                            llvm::Align());
+      results = b_.CreateInsertElement(results, old, lane);
+    }
+    return {results};
   }
 
   Results viaService() {

@@ -63,7 +63,15 @@ void planAccess(Plan& plan, Value access, const std::vector<bool>& followsLanes)
   const Node& node = plan.function[access];
   Address& address = plan.addresses[access];
   address.offset = static_cast<int64_t>(node.access().offset);
-  if (plan.function[node.args[0]].type == ir::Type::B64)
+  const Node& pointer = plan.function[node.args[0]];
+  address.mayBeVariable = node.access().space == ir::Space::Flat && node.access().bytes >= 4 &&
+                          node.op != Op::Atomic && pointer.op != Op::Add;
+  // Two registers that nothing shows to be a number, as in unoptimised code.
+  const bool isInHalves =
+      address.mayBeVariable && pointer.op == Op::Pack && plan[node.args[0]].form == Form::Vector;
+  if (isInHalves)
+    address.terms = {{pointer.args[0], 1, false}, {pointer.args[1], uint64_t{1} << 32U, false}};
+  else if (pointer.type == ir::Type::B64)
     addTerms(plan, address, node.args[0], 1, 0);
   else
     address.terms.push_back({node.args[0], 1, true});
@@ -72,7 +80,7 @@ void planAccess(Plan& plan, Value access, const std::vector<bool>& followsLanes)
   const bool ignoresMask =
       node.op == Op::Load && node.access().space == ir::Space::Local && plan[access].form != Form::Vector;
   operands.erase(operands.begin(), operands.begin() + (ignoresMask ? 2 : 1));
-  address.mayBeRegular = true;
+  address.mayBeRegular = !isInHalves;
   for (const Address::Term& term : address.terms) {
     operands.push_back(term.value);
     if (plan[term.value].form == Form::Vector && !followsLanes[index(term.value)])

@@ -1,5 +1,6 @@
 #include "compiler/function_code.h"
 
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -39,6 +40,7 @@ class FunctionCode {
     b_.SetInsertPoint(newBlock());
     for (const BlockPlan& block : plan_.blocks) starts_.push_back(block.region ? nullptr : newBlock());
     for (const Region& region : plan_.regions) starts_[index(region.loop.header)] = newBlock();
+    if (plan_.zeroesDenormals) setFloatMode(engine::kDefaultFloatMode | engine::kDenormalsAreZeros);
     resumption_ = b_.CreateSwitch(values_.readWave(b_.getInt32Ty(), offsetof(Wave, resume)), starts_[0]);
     for (uint32_t i = 0; i < starts_.size(); i++) {
       if (starts_[i] == nullptr) continue;
@@ -68,11 +70,9 @@ class FunctionCode {
     values_.defineWord(block.hopedFull, full);
     emitCopy(id, true);
 
-    // It may be rolled up again if no value passes between segments, since those have no place in the frame.
     b_.SetInsertPoint(otherwise);
     values_.forgetWave();
-    emitCopy(
-        id, llvm::count_if(block.segments, [](const Segment& each) { return !each.chunkNodes.empty(); }) > 1);
+    emitCopy(id, block.isMaskedCopyUnrolled);
   }
 
   void emitCopy(BlockId id, bool isUnrolled) {
@@ -193,7 +193,16 @@ class FunctionCode {
     });
   }
 
-  void stop(Stop why) { b_.CreateRet(b_.getInt32(static_cast<uint32_t>(why))); }
+  void setFloatMode(uint32_t mode) {
+    if (floatMode_ == nullptr) floatMode_ = values_.temporary(sizeof mode);
+    b_.CreateStore(b_.getInt32(mode), floatMode_);
+    b_.CreateIntrinsic(llvm::Intrinsic::x86_sse_ldmxcsr, {}, {floatMode_});
+  }
+
+  void stop(Stop why) {
+    if (plan_.zeroesDenormals) setFloatMode(engine::kDefaultFloatMode);
+    b_.CreateRet(b_.getInt32(static_cast<uint32_t>(why)));
+  }
 
   void suspend(Stop why, BlockId next) {
     llvm::ConstantInt* number = b_.getInt32(resumption_->getNumCases() + 1);
@@ -239,6 +248,7 @@ class FunctionCode {
   Nodes nodes_;
   std::vector<llvm::BasicBlock*> starts_;  // by block; of a region, only the header has one
   llvm::SwitchInst* resumption_ = nullptr;
+  llvm::Value* floatMode_ = nullptr;
   std::vector<Chunk> unrolled_;
 };
 

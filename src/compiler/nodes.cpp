@@ -83,6 +83,7 @@ Value* Nodes::compute(ir::Value value, const Chunk* chunk) {
 Value* Nodes::laneWise(ir::Value value, const Chunk* chunk) {
   const ir::Node& node = plan_.function[value];
   const Form form = plan_[value].form;
+  if (plan_[value].flush == Flush::Needless) return values_.held(node.args[0], value, chunk);
   // Logic on masks works on whatever form holds them.
   const bool onMasks = plan_.function[node.args[ir::sizingOperand(node.op)]].type == ir::Type::Bool;
   if (form == Form::Word && !onMasks) return node.op == Op::Eq ? findEqualLane(node) : compareRegular(node);
@@ -90,6 +91,10 @@ Value* Nodes::laneWise(ir::Value value, const Chunk* chunk) {
   for (const ir::Value operand : node.args) {
     operands.push_back(form != Form::Vector || onMasks ? values_.held(operand, value, chunk)
                                                        : values_.vector(operand, *chunk));
+  }
+  if (plan_[value].flush == Flush::ByProduct) {
+    Value* one = values_.readGroup(b_.getInt32Ty(), offsetof(engine::Group, one));
+    return emitLaneWise(b_, Op::FMul, {operands[0], b_.CreateVectorSplat(plan_.lanes, one)});
   }
   if (node.op == Op::Select && onMasks) {
     Value* chosen = b_.CreateAnd(operands[0], operands[1]);

@@ -24,6 +24,7 @@ Plan makePlan(const ir::Function& function, engine::VectorExtension extension, u
   plan.values.resize(function.nodes.size());
   plan.blocks.resize(function.blocks.size());
   chooseForms(plan, rowLanes);
+  chooseDenormalMode(plan);
   findRegions(plan);
   cutSegments(plan);
   layOutFrame(plan);

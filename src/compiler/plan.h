@@ -6,6 +6,7 @@
 // runs to its end for one chunk, or a few, at a time, with its values in registers.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -35,16 +36,26 @@ struct Address {
   };
   std::vector<Term> terms;
   uint64_t offset = 0;
-  bool mayBeRegular = false;  // whether vector terms are worth testing for a pattern as the code runs
+  bool mayBeRegular = false;   // whether vector terms are worth testing for a pattern as the code runs
+  bool mayBeVariable = false;  // whether to test for one private address in every lane
 };
 
-// What each chunk of a shuffle reads: one lane, or one chunk. It starts at `base` plus the chunk's byte of
-// `starts`.
+// What each chunk of a shuffle reads: one lane, or two chunks, which may be the same. Each starts at `base`
+// plus the chunk's byte of `starts`.
 struct Window {
+  enum class Kind : uint8_t {
+    OneLane,
+    SamePicks,  // in every chunk
+    OwnPicks,   // as the shuffle's second operand says
+  };
+  Kind kind = Kind::OneLane;
   uint64_t base = 0;
-  uint64_t starts = 0;
-  std::vector<int> picks{};  // from that chunk; empty for one lane
+  std::array<uint64_t, 2> starts{};
+  std::vector<int> picks{};  // from the two chunks, end to end
 };
+
+// The last two rely on `zeroesDenormals`.
+enum class Flush : uint8_t { ByBits, ByProduct, Needless };
 
 struct ValuePlan {
   Form form = Form::Unused;
@@ -53,6 +64,7 @@ struct ValuePlan {
   bool isRemade = false;            // cheaper to fetch again where it is used than to keep
   bool needsWord = false;           // a per-chunk mask that is collected into 64 bits
   bool hasSlot = false;
+  Flush flush = Flush::ByBits;  // of a FlushDenormal
 };
 
 struct Segment {
@@ -76,6 +88,7 @@ struct BlockPlan {
   std::optional<size_t> region;
   // A mask from an earlier block that is worth a second copy of this one, for when it has every lane.
   ir::Value hopedFull = ir::kNoValue;
+  bool isMaskedCopyUnrolled = false;  // the copy for when it has not
 };
 
 struct Plan {
@@ -88,6 +101,7 @@ struct Plan {
   std::vector<Region> regions;
   engine::Slots slots;
   std::unordered_map<ir::Value, Window> windows{};  // by shuffle
+  bool zeroesDenormals = false;                     // whether the processor is to read them as zeros
 
   uint32_t chunks() const { return ir::kWaveSize / lanes; }
   ValuePlan& operator[](ir::Value value) { return values[index(value)]; }
@@ -108,6 +122,7 @@ Plan makePlan(const ir::Function& function, engine::VectorExtension extension, u
 // The steps of makePlan, in order, each in a file of its own.
 void chooseForms(Plan& plan, uint32_t rowLanes);
 void findWindows(Plan& plan);  // a part of that
+void chooseDenormalMode(Plan& plan);
 void findRegions(Plan& plan);
 void cutSegments(Plan& plan);
 void layOutFrame(Plan& plan);

@@ -132,8 +132,13 @@ void chooseUnrolled(Plan& plan) {
   for (const auto& [negatedDepth, cost, block] : candidates) {
     if (cost > left) continue;
     left -= cost;
-    plan.blocks[block].isUnrolled = true;
-    plan.blocks[block].hopedFull = mostUsedGuard(plan, ir::BlockId{static_cast<uint32_t>(block)});
+    BlockPlan& chosen = plan.blocks[block];
+    chosen.isUnrolled = true;
+    chosen.hopedFull = mostUsedGuard(plan, ir::BlockId{static_cast<uint32_t>(block)});
+    // Values that pass between its segments have no place in the frame.
+    chosen.isMaskedCopyUnrolled = std::ranges::count_if(chosen.segments, [](const Segment& each) {
+                                    return !each.chunkNodes.empty();
+                                  }) > 1;
   }
 }
 

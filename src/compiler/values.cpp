@@ -248,12 +248,30 @@ llvm::Value* Values::laneAt(ir::Value value, llvm::Value* lane) {
 llvm::Value* Values::through(const Window& window, ir::Value shuffle, const Chunk& chunk) {
   llvm::Type* word = b_.getInt32Ty();
   llvm::Value* shift = b_.CreateLShr(chunk.firstLane, std::countr_zero(plan_.lanes / 8));
-  llvm::Value* start = b_.CreateAnd(b_.CreateLShr(b_.getInt64(window.starts), shift), 255);
-  llvm::Value* place = offsetBy(b_.CreateGEP(word, arrayOf(f_[shuffle].args[0]), start), 4 * window.base);
-  if (!window.picks.empty())
-    return b_.CreateShuffleVector(b_.CreateLoad(vectorType(word), place), window.picks);
-  llvm::Value* lane = b_.CreateLoad(word, place);
-  return plan_[shuffle].form == Form::Vector ? b_.CreateVectorSplat(plan_.lanes, lane) : lane;
+  const auto startOf = [&](size_t which) {
+    return b_.CreateAnd(b_.CreateLShr(b_.getInt64(window.starts[which]), shift), 255);
+  };
+  const auto read = [&](llvm::Type* type, size_t which) -> llvm::Value* {
+    llvm::Value* place = b_.CreateGEP(word, arrayOf(f_[shuffle].args[0]), startOf(which));
+    return b_.CreateLoad(type, offsetBy(place, 4 * window.base));
+  };
+  if (window.kind == Window::Kind::OneLane) {
+    llvm::Value* lane = read(word, 0);
+    return plan_[shuffle].form == Form::Vector ? b_.CreateVectorSplat(plan_.lanes, lane) : lane;
+  }
+  llvm::Value* first = read(vectorType(word), 0);
+  llvm::Value* second = window.starts[0] == window.starts[1] ? first : read(vectorType(word), 1);
+  if (window.kind == Window::Kind::SamePicks) return b_.CreateShuffleVector(first, second, window.picks);
+  llvm::Value* sources = vector(f_[shuffle].args[1], chunk);
+  const auto pick = [&](llvm::Value* from) {
+    return b_.CreateIntrinsic(llvm::Intrinsic::x86_avx2_permd, {}, {from, sources});
+  };
+  llvm::Value* picked = pick(first);
+  if (second == first) return picked;
+  llvm::Value* start = b_.CreateTrunc(b_.CreateAdd(startOf(0), b_.getInt64(window.base)), word);
+  llvm::Value* isFirst = b_.CreateICmpEQ(b_.CreateAnd(sources, ir::kWaveSize - plan_.lanes),
+                                         b_.CreateVectorSplat(plan_.lanes, start));
+  return b_.CreateSelect(isFirst, picked, pick(second));
 }
 
 llvm::Value* Values::lanesAt(ir::Value value, llvm::Value* lanes) {

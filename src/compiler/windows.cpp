@@ -1,5 +1,5 @@
-// Finds the shuffles whose pattern is fixed, and in which each chunk reads a single chunk in the same way.
-// Those are a plain load, where others need a gather. Matrix products consist of little else.
+// Finds the shuffles whose pattern is fixed, and in which no chunk reads more than two. Those are plain
+// loads, where others need a gather. Matrix products, and sums over a wave, consist of little else.
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -50,22 +50,41 @@ class FixedValues {
   std::unordered_map<Value, std::optional<LaneValues>> known_;
 };
 
+std::optional<Window> findOneLane(const LaneValues& sources, uint32_t lanes) {
+  Window window{.base = std::ranges::min(sources)};
+  for (uint32_t lane = 0; lane < ir::kWaveSize; lane++) {
+    if (sources[lane] != sources[lane - lane % lanes]) return std::nullopt;
+    window.starts[0] |= (sources[lane] - window.base) << 8 * (lane / lanes);
+  }
+  return window;
+}
+
+std::optional<Window> findTwoChunks(const LaneValues& sources, uint32_t lanes) {
+  Window window{.kind = Window::Kind::SamePicks, .base = std::ranges::min(sources) / lanes * lanes};
+  for (uint32_t chunk = 0; chunk * lanes < ir::kWaveSize; chunk++) {
+    const auto own = std::span(sources).subspan(size_t{chunk} * lanes, lanes);
+    std::array<uint64_t, 2> starts{};
+    starts.fill(own[0] / lanes * lanes);
+    std::vector<int> picks;
+    for (const uint64_t source : own) {
+      const uint64_t start = source / lanes * lanes;
+      if (starts[1] == starts[0]) starts[1] = start;
+      if (start != starts[0] && start != starts[1]) return std::nullopt;
+      picks.push_back(static_cast<int>(source - start + (start == starts[0] ? 0 : lanes)));
+    }
+    for (size_t i = 0; i < starts.size(); i++) window.starts[i] |= (starts[i] - window.base) << 8 * chunk;
+    if (chunk == 0) window.picks = picks;
+    if (picks != window.picks) window.kind = Window::Kind::OwnPicks;
+  }
+  return window;
+}
+
 std::optional<Window> windowOf(LaneValues sources, uint32_t lanes) {
   for (uint64_t& source : sources) source %= ir::kWaveSize;
-  const bool isOneLane = std::ranges::count(std::span(sources).first(lanes), sources[0]) == lanes;
-  const uint64_t width = isOneLane ? 1 : lanes;
-  const auto startOf = [&](uint32_t lane) { return sources[lane - lane % lanes] / width * width; };
-  Window window{.base = ir::kWaveSize};
-  for (uint32_t lane = 0; lane < ir::kWaveSize; lane++) {
-    const uint64_t pick = sources[lane] - startOf(lane);
-    if (lane < lanes) window.picks.push_back(static_cast<int>(pick));
-    if (pick >= lanes || static_cast<int>(pick) != window.picks[lane % lanes]) return std::nullopt;
-    window.base = std::min(window.base, startOf(lane));
-  }
-  for (uint32_t chunk = 0; chunk * lanes < ir::kWaveSize; chunk++)
-    window.starts |= (startOf(chunk * lanes) - window.base) << 8 * chunk;
-  if (isOneLane) window.picks.clear();
-  return window;
+  std::optional<Window> window = findOneLane(sources, lanes);
+  if (!window) window = findTwoChunks(sources, lanes);
+  // Wider chunks need no gather for any pattern.
+  return window && window->kind == Window::Kind::OwnPicks && lanes != 8 ? std::nullopt : window;
 }
 
 }  // namespace
@@ -78,8 +97,8 @@ void findWindows(Plan& plan) {
       continue;
     const std::optional<LaneValues>& sources = fixed.of(node.args[1]);
     if (std::optional<Window> window = sources ? windowOf(*sources, plan.lanes) : std::nullopt) {
+      if (window->kind != Window::Kind::OwnPicks) plan.values[i].operands.pop_back();
       plan.windows.emplace(Value{i}, std::move(*window));
-      plan.values[i].operands.pop_back();
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cfenv>
 #include <csetjmp>
 #include <csignal>
 #include <mutex>
@@ -131,7 +132,10 @@ std::optional<Fault> catchFaults(const volatile bool& armed, const std::function
     ~Scope() { catcher = nullptr; }
   } const scope;
   catcher = &here;
-  if (sigsetjmp(here.landing, 0) != 0) return caught;
+  if (sigsetjmp(here.landing, 0) != 0) {
+    std::fesetenv(FE_DFL_ENV);  // compiled code had no chance to
+    return caught;
+  }
   work();
   return std::nullopt;
 }

@@ -1,5 +1,7 @@
 #include "engine/memory.h"
 
+#include <xmmintrin.h>
+
 #include <chrono>
 #include <cstring>
 #include <utility>
@@ -53,6 +55,22 @@ template <bool isStore>
     copy<isStore>(column + at / 4 * kPrivateRow + at % 4, data + i, 1);
 }
 
+// Unoptimised code keeps each variable at one private address in every lane. Returns whether this is such.
+template <bool isStore>
+bool transferVariable(const Wave& wave, Access access, uint64_t mask, const uint64_t* addresses,
+                      std::byte* data, uint32_t firstLane) {
+  if (mask == 0) return true;
+  const size_t first = std::countr_zero(mask);
+  const size_t end = std::bit_width(mask);
+  const auto address = static_cast<uint32_t>(addresses[first] + access.offset);
+  const bool isRun = std::has_single_bit((mask >> first) + 1) || mask == UINT64_MAX;
+  if (!isRun || spaceOf(access, addresses[first]) != Space::Private || address % 4 != 0) return false;
+  if (std::memcmp(addresses + first, addresses + first + 1, (end - first - 1) * sizeof *addresses) != 0)
+    return false;
+  copy<isStore>(privateWord(wave, address, 4) + (firstLane + first) * 4, data + first * 4, (end - first) * 4);
+  return true;
+}
+
 // `fixedBytes` is 0 for a size that is known only now.
 template <bool isStore, size_t fixedBytes>
 void transfer(const Wave& wave, Access access, uint64_t mask, const uint64_t* addresses, std::byte* data,
@@ -65,7 +83,7 @@ void transfer(const Wave& wave, Access access, uint64_t mask, const uint64_t* ad
     forEachLane(mask, [&](size_t i) { linear(Space::Global, i); });
   } else if (access.space == Space::Local) {
     forEachLane(mask, [&](size_t i) { linear(Space::Local, i); });
-  } else {
+  } else if (fixedBytes != 4 || !transferVariable<isStore>(wave, access, mask, addresses, data, firstLane)) {
     forEachLane(mask, [&](size_t i) {
       const Space space = spaceOf(access, addresses[i]);
       if (space != Space::Private) return linear(space, i);
@@ -238,7 +256,10 @@ void storeLanes(Wave* wave, uint64_t access, uint64_t mask, const uint64_t* addr
 void atomicLanes(Wave* wave, uint64_t access, uint64_t mask, const uint64_t* addresses, void* data,
                  uint32_t firstLane) {
   const auto what = std::bit_cast<Access>(access);
+  const bool changesMode = what.atomic >= AtomicOp::FAdd && (_mm_getcsr() & kDenormalsAreZeros) != 0;
+  if (changesMode) _mm_setcsr(kDefaultFloatMode);
   (what.bytes == 8 ? update<uint64_t> : update<uint32_t>)(*wave, what, mask, addresses, data, firstLane);
+  if (changesMode) _mm_setcsr(kDefaultFloatMode | kDenormalsAreZeros);
 }
 
 uint64_t readClock(uint64_t ticksEachMicrosecond) {

@@ -36,6 +36,7 @@ struct Group {
   uint64_t imageBase;
   std::byte* local;  // any signed 32-bit offset from here is mapped: hardware ignores stray LDS accesses
   uint32_t privateBytes;
+  float one = 1;  // a factor that LLVM cannot drop
   Services services;
   const Launch* launch;
   ir::GroupObserver* observer;
@@ -62,6 +63,10 @@ struct Wave {
 enum class Stop : uint32_t { End, Barrier, Yield, Jump, Trap };
 
 using CompiledEntry = Stop (*)(Wave* wave, std::byte* frame, const Group* group);
+
+// MXCSR. Compiled code may set the second while it runs, and so while a service does.
+constexpr uint32_t kDefaultFloatMode = 0x1f80;
+constexpr uint32_t kDenormalsAreZeros = 0x40;
 
 constexpr int32_t kWaveBudget = 512;
 constexpr int32_t kJumpCost = 4;

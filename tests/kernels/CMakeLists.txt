@@ -6,6 +6,7 @@ foreach(level O0 O2)
                     OPTIONS --threads 1)
 endforeach()
 wavetank_hip_program(addresses SOURCE addresses.hip FLAGS -O2)
+wavetank_hip_program(flushing SOURCE flushing.hip FLAGS -O2 -ffp-contract=off -fgpu-flush-denormals-to-zero)
 
 # For a longer hunt, configure with other seeds and run `ctest -R kernels.random`.
 set(WAVETANK_RANDOM_SEED 1 CACHE STRING "The first seed of the random kernels")
@@ -27,7 +28,7 @@ math(EXPR fifth "(${WAVETANK_RANDOM_COUNT} + 4) / 5")
 random_program(O0 ${fifth})
 random_program(O2 ${WAVETANK_RANDOM_COUNT})
 
-foreach(name addresses calls-O2 groups-O2 random-O2)
+foreach(name addresses calls-O2 flushing groups-O2 random-O2)
   wavetank_run_test_at_each_width(kernels.${name} COMMAND "${CMAKE_CURRENT_BINARY_DIR}/${name}")
 endforeach()
 foreach(name calls-O0 groups-O0 progress-O0 progress-O2 random-O0)

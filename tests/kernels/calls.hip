@@ -220,4 +220,25 @@ TEST(onePointerToThreeAddressSpaces) {
   expectEach("out", runEach(run), [](u32 i) { return 1400 + (i % 3 + 1) * i; });
 }
 
+// The first lane is inactive, and its address is just before the array.
+__device__ CALLED u32 previous(const u32* anywhere, int n) {
+  return n > 0 ? anywhere[n - 1] + anywhere[2] : 7;
+}
+
+TEST(genericPointersToEachAddressSpaceInTurn) {
+  const DeviceArray<u32> global(500);
+  const auto run = [data = global.data()] __device__(u32 i, u32 group) {
+    __shared__ u32 local[100];
+    u32 own[3] = {i, 2 * i, 3 * i};
+    local[threadIdx.x] = data[i] = scramble(i);
+    __syncthreads();
+    increase(&own[1], 5);
+    if (i % 3 == 1) increase(&own[2], 1);
+    return previous(local, threadIdx.x) + 3 * previous(data + 100 * group, threadIdx.x) + previous(own, 2);
+  };
+  expectEach("out", runEach(run), [](u32 i) {
+    return 4 * (i % 100 > 0 ? scramble(i - 1) + scramble(i / 100 * 100 + 2) : 7) + 5 * i + 5 + (i % 3 == 1);
+  });
+}
+
 int main(int argc, char** argv) { return runTests(argc, argv); }

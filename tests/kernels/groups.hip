@@ -185,6 +185,30 @@ TEST(shufflesOfEveryWidth) {
   }
 }
 
+template <u32... kSteps>
+__device__ u32 shuffleByConstants(u32 value) {
+  u32 digest = 0;
+  for (const u32 moved : {__shfl_up(value, kSteps)..., __shfl_down(value, kSteps, 16)...,
+                          __shfl(value, threadIdx.x + kSteps)..., __shfl_xor(value, kSteps)...})
+    digest = scramble(digest) + moved;
+  return digest;
+}
+
+TEST(shufflesWithFixedPatterns) {
+  const auto run = [] __device__(u32 i, u32) { return shuffleByConstants<1, 3, 8, 13>(scramble(i)); };
+  expectEach("out", runEach(run, 2, 128), [](u32 i) {
+    u32 digest = 0;
+    for (u32 kind = 0; kind < 4; ++kind) {
+      for (const u32 step : {1, 3, 8, 13}) {
+        const u32 sources[] = {i % kWave >= step ? i - step : i, i % 16 + step < 16 ? i + step : i,
+                               i / kWave * kWave + (i + step) % kWave, i ^ step};
+        digest = scramble(digest) + scramble(sources[kind]);
+      }
+    }
+    return digest;
+  });
+}
+
 constexpr u32 kPartialGroup = 150;
 
 ANYWHERE u32 tripsOf(u32 i) { return scramble(i) % 9; }
@@ -266,6 +290,33 @@ TEST(contendedAtomicsGiveDistinctTickets) {
   std::vector<u32> tickets = runEach(run, 300, kPartialGroup);
   std::sort(tickets.begin(), tickets.end());
   expectEach("tickets", tickets, [](u32 i) { return i; });
+}
+
+TEST(localAtomicsOnCollidingBins) {
+  constexpr u32 kBins = 5;
+  const auto run = [] __device__(u32 i, u32) {
+    __shared__ u32 bins[4][kBins];
+    if (threadIdx.x < 4 * kBins) bins[threadIdx.x / kBins][threadIdx.x % kBins] = 0;
+    __syncthreads();
+    const u32 bin = scramble(i) % kBins;
+    atomicSub(&bins[0][bin], i);
+    atomicXor(&bins[1][bin], scramble(i));
+    atomicMax(&bins[2][bin], scramble(i));
+    if (i % 29 != 0) atomicMin(reinterpret_cast<int*>(&bins[3][bin]), static_cast<int>(scramble(i)));
+    __syncthreads();
+    return bins[i % 4][bin];
+  };
+  expectEach("out", runEach(run, 2, kPartialGroup), [](u32 i) {
+    u32 bins[4] = {};
+    for (u32 n = 0, j = i - i % kPartialGroup; n < kPartialGroup; ++n, ++j) {
+      if (scramble(j) % kBins != scramble(i) % kBins) continue;
+      bins[0] -= j;
+      bins[1] ^= scramble(j);
+      bins[2] = std::max(bins[2], scramble(j));
+      if (j % 29 != 0) bins[3] = std::min<int>(bins[3], scramble(j));
+    }
+    return bins[i % 4];
+  });
 }
 
 TEST(contendedAtomicsLoseNothing) {
