@@ -52,10 +52,18 @@ class Placer {
       const Value value = live_[i];
       if (!floats(value)) continue;
       Node& node = f_[value];
-      node.block = shallowest(node.block, latest[index(value)]);
+      const BlockId best = shallowest(node.block, latest[index(value)]);
+      if (!staysBeforeBarrier(node, best)) node.block = best;
       floating_[index(node.block)].push_back(value);
       for (const Value operand : node.args) use(operand, node.block);
     }
+  }
+
+  // Whatever crosses a barrier goes through memory, and results are mostly fewer than their operands.
+  bool staysBeforeBarrier(const Node& node, BlockId later) const {
+    const Node& last = f_[f_[node.block].body.back()];
+    return last.op == Op::Barrier && node.pc <= last.pc && node.args.size() > 1 &&
+           f_[later].predecessors == std::vector{node.block};
   }
 
   BlockId shallowest(BlockId earliest, BlockId latest) const {
