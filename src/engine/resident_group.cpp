@@ -45,7 +45,9 @@ class LocalMemories {
   }
 
   static constexpr size_t kMargin = (size_t{1} << 31U) + (size_t{1} << 20U);
-  static constexpr size_t kSpacing = size_t{1} << 19U;  // a stray store should miss the other groups too
+  // A stray access should miss the other groups too, also at the round addresses that libraries read for
+  // zeros.
+  static constexpr size_t kSpacing = size_t{9} << 16U;
   static constexpr size_t kEachMapping = 1024;
 
   std::mutex mutex_;
