@@ -4,13 +4,9 @@
 #include <vector>
 
 #include "check/heap.h"
+#include "check/range_list.h"
 
 namespace wavetank::check {
-
-struct Range {
-  uintptr_t start = 0;
-  uintptr_t end = 0;
-};
 
 // What one place in the code did to one block.
 struct Touch {
@@ -19,10 +15,10 @@ struct Touch {
   bool writes = false;
   // An atomic, a coherent load, or a load that only polls or seeds an atomic. These never race each other.
   bool isSync = false;
-  bool mayBeFlag = false;     // a plain store of up to 8 bytes, which is a flag to whoever polls it
-  bool publishes = false;     // a store or atomic after a fence, or a value that a stream writes
-  bool polls = false;         // a loop, or a stream, waits on it
-  std::vector<Range> ranges;  // ascending, and apart
+  bool mayBeFlag = false;  // a plain store of up to 8 bytes, which is a flag to whoever polls it
+  bool publishes = false;  // a store or atomic after a fence, or a value that a stream writes
+  bool polls = false;      // a loop, or a stream, waits on it
+  RangeList ranges;
   // A sync access that learns nothing: a store, an atomic whose result is unused, or one that only adds up.
   bool isBlind = false;
 };

@@ -143,6 +143,12 @@ class Accesses::Site {
       inRange_ = b_.CreateAnd(
           inRange_, staysInRange(first, plan.stride, term.isSigned, isForWave ? ir::kWaveSize : plan_.lanes));
     }
+    if (address_.detour) {
+      Value* lanes = values_.scalar(address_.detour->lanes);
+      base_ = b_.CreateAdd(base_, b_.CreateAnd(lanes, values_.scalar(address_.detour->offset)));
+      inRange_ =
+          b_.CreateAnd(inRange_, b_.CreateICmpULE(b_.CreateAdd(lanes, b_.getInt64(1)), b_.getInt64(1)));
+    }
     Value* rise =
         chunk_ != nullptr ? b_.CreateMul(chunk_->firstLane, b_.getInt64(waveStride)) : b_.getInt64(0);
     base_ = b_.CreateAdd(base_, b_.CreateAdd(rise, b_.getInt64(address_.offset)));
@@ -153,6 +159,15 @@ class Accesses::Site {
     for (const Address::Term& term : terms)
       sum = b_.CreateAdd(sum, scaled(values_.vector(term.value, *chunk_), term));
     return sum;
+  }
+
+  Value* withDetour(Value* addresses) {
+    if (!address_.detour) return addresses;
+    Value* lanes = b_.CreateLShr(values_.scalar(address_.detour->lanes), chunk_->firstLane);
+    Value* shifted =
+        b_.CreateLShr(b_.CreateVectorSplat(plan_.lanes, lanes), values_.laneNumbers(b_.getInt64Ty(), 1));
+    Value* offset = b_.CreateVectorSplat(plan_.lanes, values_.scalar(address_.detour->offset));
+    return b_.CreateAdd(addresses, b_.CreateAnd(offset, b_.CreateNeg(b_.CreateAnd(shifted, 1))));
   }
 
   Results single(Value* address) { return transfers_.single(pointerTo(address), values_.waveField(0)); }
@@ -188,7 +203,7 @@ class Accesses::Site {
       Value* regular =
           transfers_.holdsWhereActive(b_.CreateICmpEQ(rises, values_.laneNumbers(first->getType(), step)));
       regular = b_.CreateAnd(regular, staysInRange(first, step, term.isSigned, plan_.lanes));
-      return b_.CreateAnd(regular, isShared(start));
+      return b_.CreateAnd(b_.CreateAnd(regular, inRange_), isShared(start));
     };
     Value* dense = risesBy(static_cast<int64_t>(access_.bytes / term.scale));
     ways_.when(b_.CreateAnd(dense, transfers_.conditionForStride(access_.bytes)), Odds::Even,
@@ -210,7 +225,7 @@ class Accesses::Site {
       });
       return;
     }
-    ways_.when(b_.getTrue(), Odds::Sure, [&] {
+    ways_.when(inRange_, Odds::Sure, [&] {
       // The instruction can extend and scale one index by itself.
       const Address::Term& term = irregular_[0];
       if (irregular_.size() > 1 || term.scale > 8 || !std::has_single_bit(term.scale)) {
@@ -238,7 +253,7 @@ class Accesses::Site {
     }
     if (stride_ != 0) return;
     addPrivateWay(b_.CreateSub(address, b_.getInt64(uint64_t{ir::kPrivateAperture} << 32U)),
-                  transfers_.holdsWhereActive(isEven));
+                  b_.CreateAnd(inRange_, transfers_.holdsWhereActive(isEven)));
   }
 
   void addPrivateWays() {
@@ -292,7 +307,8 @@ class Accesses::Site {
     if (owner_.scratch_ == nullptr) owner_.scratch_ = values_.temporary(kAddressBytes + kDataBytes);
     Value* data = values_.offsetBy(owner_.scratch_, kAddressBytes);
     Value* offset = b_.CreateVectorSplat(plan_.lanes, b_.getInt64(address_.offset - access_.offset));
-    b_.CreateAlignedStore(b_.CreateAdd(sumOf(address_.terms), offset), owner_.scratch_, llvm::Align(64));
+    b_.CreateAlignedStore(withDetour(b_.CreateAdd(sumOf(address_.terms), offset)), owner_.scratch_,
+                          llvm::Align(64));
     if (node_.op == ir::Op::Store) transfers_.packInto(data);
     for (size_t i = 2; node_.op == ir::Op::Atomic && i < node_.args.size(); i++) {
       b_.CreateAlignedStore(values_.vector(node_.args[i], *chunk_),

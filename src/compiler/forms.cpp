@@ -59,27 +59,42 @@ void addTerms(const Plan& plan, Address& address, Value value, uint64_t scale, i
   }
 }
 
+// A checker adds its answer of where some lanes must go instead. Gives the address without that.
+Value takeDetour(const ir::Function& f, Address& address, Value sum) {
+  for (size_t side = 0; side < 2 && f[sum].op == Op::Add; side++) {
+    const Node& added = f[f[sum].args[side]];
+    if (added.op != Op::Select || f[added.args[0]].op != Op::LaneMask || f[added.args[1]].op != Op::Answer ||
+        f[added.args[2]].op != Op::Const || f[added.args[2]].imm != 0)
+      continue;
+    address.detour = {f[added.args[0]].args[0], added.args[1]};
+    return f[sum].args[1 - side];
+  }
+  return sum;
+}
+
 void planAccess(Plan& plan, Value access, const std::vector<bool>& followsLanes) {
   const Node& node = plan.function[access];
   Address& address = plan.addresses[access];
   address.offset = static_cast<int64_t>(node.access().offset);
-  const Node& pointer = plan.function[node.args[0]];
+  const Value own = takeDetour(plan.function, address, node.args[0]);
+  const Node& pointer = plan.function[own];
   address.mayBeVariable = node.access().space == ir::Space::Flat && node.access().bytes >= 4 &&
                           node.op != Op::Atomic && pointer.op != Op::Add;
   // Two registers that nothing shows to be a number, as in unoptimised code.
   const bool isInHalves =
-      address.mayBeVariable && pointer.op == Op::Pack && plan[node.args[0]].form == Form::Vector;
+      address.mayBeVariable && pointer.op == Op::Pack && plan[own].form == Form::Vector;
   if (isInHalves)
     address.terms = {{pointer.args[0], 1, false}, {pointer.args[1], uint64_t{1} << 32U, false}};
   else if (pointer.type == ir::Type::B64)
-    addTerms(plan, address, node.args[0], 1, 0);
+    addTerms(plan, address, own, 1, 0);
   else
-    address.terms.push_back({node.args[0], 1, true});
+    address.terms.push_back({own, 1, true});
 
   std::vector<Value>& operands = plan[access].operands;
   const bool ignoresMask =
       node.op == Op::Load && node.access().space == ir::Space::Local && plan[access].form != Form::Vector;
   operands.erase(operands.begin(), operands.begin() + (ignoresMask ? 2 : 1));
+  if (address.detour) operands.insert(operands.end(), {address.detour->lanes, address.detour->offset});
   address.mayBeRegular = !isInHalves;
   for (const Address::Term& term : address.terms) {
     operands.push_back(term.value);

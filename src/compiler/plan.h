@@ -34,7 +34,13 @@ struct Address {
     uint64_t scale;
     bool isSigned;  // how a B32 is extended
   };
+  // An offset for the lanes of a 64-bit mask, which is nearly always empty or full.
+  struct Detour {
+    ir::Value lanes;
+    ir::Value offset;
+  };
   std::vector<Term> terms;
+  std::optional<Detour> detour;
   uint64_t offset = 0;
   bool mayBeRegular = false;   // whether vector terms are worth testing for a pattern as the code runs
   bool mayBeVariable = false;  // whether to test for one private address in every lane

@@ -29,8 +29,8 @@ constexpr size_t kMostObserved = 16;
 
 // What Answer and LaneAnswer read, until the next Observe.
 struct Answers {
-  alignas(64) uint32_t lanes[32][kWaveSize];
-  uint64_t words[4];
+  alignas(64) uint32_t lanes[64][kWaveSize];
+  uint64_t words[72];
 };
 
 struct Observation {

@@ -47,12 +47,11 @@ void addRegion(check::Footprint& footprint, const Region& region, const Extent& 
   touch.writes = writes;
   touch.mayBeFlag = writes && span <= kLargestFlag;
   const bool isDense = span == extent.width * extent.height * extent.depth;
-  if (isDense) touch.ranges.push_back({region.start, region.start + span});
+  if (isDense) touch.ranges.append({region.start, region.start + span});
   for (size_t z = 0; z < extent.depth && !isDense; ++z) {
     for (size_t y = 0; y < extent.height; ++y) {
       const uintptr_t row = region.start + y * region.rowPitch + z * region.slicePitch;
-      if (touch.ranges.empty() || touch.ranges.back().end != row) touch.ranges.push_back({row, row});
-      touch.ranges.back().end += extent.width;
+      touch.ranges.append({row, row + extent.width});
     }
   }
   footprint.push_back(std::move(touch));
@@ -65,7 +64,7 @@ void addWord(check::Footprint& footprint, const Word& word, bool writes) {
   touch.isSync = true;
   touch.writes = touch.publishes = touch.isBlind = writes;
   touch.polls = !writes;
-  touch.ranges.push_back({word.address, word.address + word.bytes});
+  touch.ranges.append({word.address, word.address + word.bytes});
   footprint.push_back(std::move(touch));
 }
 
@@ -88,7 +87,7 @@ bool reportFreed(const check::WorkRef& work, const check::Footprint& footprint) 
 [[noreturn]] void stopAtEndlessWait(const check::Work& work, const check::Touch& word) {
   report::emit(
       report::Kind::Deadlock, {{"access", work.origin.trace}, {"allocated", word.block->allocatedAt}}, [&] {
-        const check::Range range = word.ranges.front();
+        const check::Range range = word.ranges.list().front();
         return report::Details{
             .message = work.describe() + " waits on " +
                        word.block->describe(range.start, range.end - range.start) +
@@ -108,7 +107,7 @@ void waitForValue(const WaitValueCommand& wait, const check::WorkRef& work, cons
 
 void markWritten(const check::Footprint& word) {
   for (const check::Touch& touch : word) {
-    const check::Range range = touch.ranges.front();
+    const check::Range range = touch.ranges.list().front();
     if (touch.block->written)
       touch.block->written->mark(range.start - touch.block->base, range.end - range.start, true);
   }

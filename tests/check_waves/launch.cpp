@@ -14,29 +14,51 @@ report::TraceRef siteAt(uint64_t line) { return report::hostTrace({&line, 1}); }
 
 }  // namespace
 
-void Wave::access(Operation operation, uint64_t line, At at, ir::AtomicOp op, uint32_t value) const {
-  WaveAccess event;
-  event.operation = operation;
-  event.access = {at.isLocal ? ir::Space::Local : ir::Space::Global, at.bytes, op, at.flags};
-  event.wave = index;
-  event.site = siteAt(line);
-  event.lanes = at.lanes;
-  event.addresses = {nullptr, at.offset + (at.isLocal ? 0 : launch.block.base), at.stride};
-  event.block = at.isLocal ? nullptr : &launch.block;
-  event.memoryOffset = at.isLocal ? launch.block.base : 0;
-  const uint64_t first = event.addresses[std::countr_zero(at.lanes)];
-  const uint64_t last = event.addresses[std::bit_width(at.lanes) - 1];
-  event.start = std::min(first, last);
-  event.end = std::max(first, last) + at.bytes;
-  // Odd lines give their addresses lane by lane, as an interpreter does.
-  std::array<uint64_t, ir::kWaveSize> addresses{};
-  for (uint32_t lane = 0; lane < ir::kWaveSize; lane++) addresses[lane] = event.addresses[lane];
-  if (line % 2 != 0) event.addresses = {addresses.data()};
+// `elements` is room for the addresses.
+WaveAccess Wave::describe(Operation operation, uint64_t line, At at, ir::AtomicOp op, ir::Lanes& addresses,
+                          std::array<uint64_t, ir::kWaveSize>& elements) const {
+  addresses = {nullptr, at.offset + (at.isLocal ? 0 : launch.block.base), at.stride};
+  const uint64_t first = addresses[std::countr_zero(at.lanes)];
+  const uint64_t last = addresses[std::bit_width(at.lanes) - 1];
+  // Odd lines give their addresses lane by lane.
+  for (uint32_t lane = 0; lane < ir::kWaveSize; lane++) elements[lane] = addresses[lane];
+  if (line % 2 != 0) addresses = {elements.data()};
+  return {.operation = operation,
+          .access = {at.isLocal ? ir::Space::Local : ir::Space::Global, at.bytes, op, at.flags},
+          .wave = index,
+          .site = siteAt(line),
+          .lanes = at.lanes,
+          .addresses = addresses,
+          .start = std::min(first, last),
+          .end = std::max(first, last) + at.bytes,
+          .block = at.isLocal ? nullptr : &launch.block,
+          .memoryOffset = at.isLocal ? reinterpret_cast<uintptr_t>(launch.local.data()) : 0,
+          .data = {}};
+}
 
+void Wave::loadLocalRun(uint64_t line, At at, uint32_t count, uint32_t distance) const {
+  Echoes& echoes = launch.echoes.emplace_back();
+  for (uint32_t i = 0; i < count; i++) echoes.loads.push_back({i * distance, at.bytes, siteAt(line + i)});
+  echoes.reach = (count - 1) * distance + at.bytes;
+  ir::Lanes addresses;
+  std::array<uint64_t, ir::kWaveSize> elements{};
+  if (order.takeLocalLoads(describe(Operation::Load, line, at, ir::AtomicOp::None, addresses, elements),
+                           echoes))
+    return;
+  for (uint32_t i = 0; i < count; i++, at.offset += distance) load(line + i, at);
+}
+
+void Wave::access(Operation operation, uint64_t line, At at, ir::AtomicOp op, uint32_t value) const {
+  ir::Lanes addresses;
+  std::array<uint64_t, ir::kWaveSize> elements{};
+  WaveAccess event = describe(operation, line, at, op, addresses, elements);
   std::vector<ir::Lanes> data((at.bytes + 3) / 4, {nullptr, value, 0, 4});
   if (op == ir::AtomicOp::CompareSwap) data.push_back({nullptr, 0, 0, 4});
   event.data = data;
   order.beforeAccess(event);
+  for (uint32_t lane = 0; lane < ir::kWaveSize && at.isLocal && operation == Operation::Store; lane++) {
+    if ((at.lanes >> lane & 1U) != 0) event.copyStored(lane, &launch.local[addresses[lane]]);
+  }
   data.push_back({nullptr, 0, 0, 4});
   event.data = data;
   if (isSyncRead(operation, event.access)) order.afterSyncRead(event);
@@ -68,7 +90,8 @@ Launch::Launch(uint32_t groups, size_t blockBytes) {
   findings.clear();
   info.gridSize = {groups * 256, 1, 1};
   info.groupSize = {256, 1, 1};
-  info.localBytes = 8192;
+  info.localBytes = 16384;
+  local.resize(info.localBytes);
   block.size = blockBytes;
   block.base = reinterpret_cast<uintptr_t>(
       mmap(nullptr, blockBytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));

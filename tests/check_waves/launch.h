@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <deque>
 #include <vector>
 
 #include "check/kernel/wave_order.h"
@@ -37,6 +38,8 @@ struct Wave {
   uint32_t index;
 
   void load(uint64_t line, At at) const;
+  // That many loads on successive lines, each further on than the last.
+  void loadLocalRun(uint64_t line, At at, uint32_t count, uint32_t distance) const;
   void poll(uint64_t line, At at) const;  // a coherent load
   void store(uint64_t line, At at, uint32_t value = 1) const;
   void atomic(uint64_t line, At at, ir::AtomicOp op = ir::AtomicOp::Add, uint32_t value = 1) const;
@@ -44,6 +47,8 @@ struct Wave {
   void reachBarrier(uint64_t line) const;
 
  private:
+  WaveAccess describe(Operation operation, uint64_t line, At at, ir::AtomicOp op, ir::Lanes& addresses,
+                      std::array<uint64_t, ir::kWaveSize>& elements) const;
   void access(Operation operation, uint64_t line, At at, ir::AtomicOp op, uint32_t value) const;
 };
 
@@ -56,7 +61,7 @@ struct Group {
   void barrier() const;
 };
 
-// Memory is never written, so atomics seem to change nothing. The block's pages are all zero.
+// Only plain stores to LDS are made, so atomics seem to change nothing. The block's pages are all zero.
 class Launch {
  public:
   explicit Launch(uint32_t groups = 4, size_t blockBytes = size_t{1} << 20);
@@ -69,6 +74,8 @@ class Launch {
 
   LaunchInfo info;
   Block block;
+  std::vector<std::byte> local;
+  std::deque<Echoes> echoes;
 
  private:
   std::unique_ptr<LaunchOrder> order_;

@@ -212,5 +212,100 @@ TEST(Races, AgreeWithComparingEveryPairOfAccesses) {
   EXPECT_LT(racyRounds, 350);
 }
 
+TEST(Races, NameTheOneLoadOfARunThatAStoreMeets) {
+  Launch launch;
+  const Group group = launch.begin(0);
+  group[0].loadLocalRun(20, kLocalData, 6, 1000);
+  group[1].store(10, {.offset = 3256 + 252, .isLocal = true});
+  EXPECT_THAT(launch.finish(), ElementsAre(isFinding(Kind::LdsRace, {10, 23})));
+}
+
+// Every use of each byte, for programs that are too long to compare in pairs.
+class ByteUses {
+ public:
+  struct Use {
+    uint32_t group, wave, interval, value;
+    Operation operation;
+  };
+
+  bool wouldRace(const Use& use, At at) const {
+    bool races = false;
+    forEachByte(at, [&](uint64_t byte) {
+      for (const Use& old : uses_[byte]) races |= race(old, use);
+    });
+    return races;
+  }
+  void add(const Use& use, At at) {
+    forEachByte(at, [&](uint64_t byte) { uses_[byte].push_back(use); });
+  }
+
+ private:
+  static bool race(const Use& a, const Use& b) {
+    if (a.group == b.group && (a.wave == b.wave || a.interval != b.interval)) return false;
+    return a.operation != b.operation || (a.operation == Operation::Store && a.value != b.value);
+  }
+  static void forEachByte(At at, const auto& visit) {
+    for (uint32_t lane = 0; lane < ir::kWaveSize; lane++) {
+      for (uint32_t i = 0; i < at.bytes && (at.lanes >> lane & 1) != 0; i++)
+        visit(at.offset + at.stride * lane + i);
+    }
+  }
+
+  std::vector<std::vector<Use>> uses_{16384};
+};
+
+// Most of such a program is only noted down. Half of them end in one access that races.
+TEST(Races, AreFoundAtTheEndOfALongCleanProgram) {
+  std::mt19937_64 random(2);
+  const auto below = [&](uint32_t limit) { return static_cast<uint32_t>(random() % limit); };
+  for (int round = 0; round < 160; round++) {
+    Launch launch;
+    const bool isLocal = round % 2 != 0;
+    const bool endsInRace = round % 4 >= 2;
+    const std::array groups{launch.begin(0), launch.begin(1)};
+    std::array<uint32_t, 2> intervals{};
+    ByteUses uses;
+    bool hasRaced = false;
+    for (uint32_t step = 0, length = below(120); endsInRace ? !hasRaced : step < length;) {
+      const uint32_t group = isLocal ? 0 : below(2);
+      if (below(40) == 0) {
+        groups[group].barrier();
+        intervals[group]++;
+      }
+      const uint32_t kind = below(isLocal ? 9 : 8);
+      const Operation operation = kind < 4   ? Operation::Load
+                                  : kind < 8 ? Operation::Store
+                                             : Operation::Atomic;
+      const uint8_t bytes = operation == Operation::Atomic ? 4 : 1U << below(4);
+      const At at{uint64_t{below(60)} * 128 + uint64_t{below(3)} * bytes,
+                  bytes,
+                  below(3) != 0 ? kAll >> (32 * below(2)) : random() | 1,
+                  int64_t{bytes} * (below(4) == 0 ? below(4) : 1),
+                  isLocal,
+                  operation == Operation::Atomic ? uint8_t{kResultUnused} : uint8_t{0}};
+      const ByteUses::Use use{group, below(3), intervals[group], isLocal ? step % 256 : below(2), operation};
+      std::vector<At> run(isLocal && kind == 0 ? 2 + below(4) : 1, at);
+      for (size_t i = 0; i < run.size(); i++) run[i].offset += i * 700;
+      hasRaced = std::ranges::any_of(run, [&](At each) { return uses.wouldRace(use, each); });
+      if (hasRaced && (step < length || !endsInRace)) {
+        hasRaced = false;
+        length -= below(8) == 0 && length > 0 ? 1 : 0;
+        continue;
+      }
+      for (const At each : run) uses.add(use, each);
+      const Wave wave = groups[group][use.wave];
+      const uint64_t line = below(8) == 0 ? 1 : 2 * below(3);
+      if (run.size() > 1)
+        wave.loadLocalRun(line, at, run.size(), 700);
+      else if (operation == Operation::Atomic)
+        wave.atomic(line, at);
+      else
+        operation == Operation::Store ? wave.store(line, at, use.value * 0x01010101) : wave.load(line, at);
+      step++;
+    }
+    EXPECT_EQ(!launch.finish().empty(), endsInRace) << "round " << round;
+  }
+}
+
 }  // namespace
 }  // namespace wavetank::check::test

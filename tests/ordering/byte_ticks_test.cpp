@@ -26,7 +26,7 @@ TEST(ByteTicks, AgreesWithATickForEachByte) {
   std::array<uint64_t, kBytes> expected{};
   for (uint64_t tick = 1; tick <= 3000; ++tick) {
     const std::vector<Range> added = randomRanges(random);
-    ticks.add(added, tick);
+    ticks.add(RangeList(added), tick);
     for (const Range& range : added) std::fill(&expected[range.start], expected.begin() + range.end, tick);
 
     const std::vector<Range> asked = randomRanges(random);
@@ -49,7 +49,7 @@ TEST(ByteTicks, AgreesWithATickForEachByte) {
 TEST(ByteTicks, ForgetsTheOldestPastItsLimitAndSaysSo) {
   constexpr uint64_t kTicks = 4 * ByteTicks::kMaxRuns;
   ByteTicks ticks;
-  for (uint64_t tick = 1; tick <= kTicks; ++tick) ticks.add(std::array{Range{tick, tick + 1}}, tick);
+  for (uint64_t tick = 1; tick <= kTicks; ++tick) ticks.add({Range{tick, tick + 1}}, tick);
   const std::array oldest{Range{1, 2}};
   const std::array latest{Range{kTicks, kTicks + 1}};
   EXPECT_LE(ticks.runs(), ByteTicks::kMaxRuns + 2);

@@ -24,7 +24,7 @@ Ranges registeredBytes(const Footprint& footprint, bool writes) {
   Ranges ranges;
   for (const Touch& touch : footprint)
     if (isRegistered(touch) && touch.writes == writes)
-      ranges.insert(ranges.end(), touch.ranges.begin(), touch.ranges.end());
+      ranges.insert(ranges.end(), touch.ranges.list().begin(), touch.ranges.list().end());
   return united(std::move(ranges));
 }
 
@@ -38,19 +38,19 @@ void extend(Ranges& ranges, const Ranges& more) {
 bool mayWaitForHost(const Touch& touch, const Footprint& all) {
   if (touch.polls) return true;
   return touch.isSync && !touch.writes && std::ranges::none_of(all, [&](const Touch& other) {
-           return other.writes && other.isSync && overlaps(other.ranges, touch.ranges.front());
+           return other.writes && other.isSync && overlaps(other.ranges.list(), touch.ranges.list().front());
          });
 }
 
 bool isLoneWord(const Touch& touch, Range range) {
-  const auto found = firstEndingAbove(touch.ranges, range.start);
+  const auto found = firstEndingAbove(touch.ranges.list(), range.start);
   return found->end - found->start <= kFlagBytes;
 }
 
 // The host's load of a flag looks like any other. So either the command has fenced before it wrote the word,
 // or the host reads it atomically, or in a loop.
 bool readsFlag(const HostAccess& access, const Touch& touch) {
-  if (!touch.writes || !overlaps(touch.ranges, access.range)) return false;
+  if (!touch.writes || !overlaps(touch.ranges.list(), access.range)) return false;
   const bool isMarked = touch.publishes || touch.isSync;
   if (access.isUnseen) return isMarked || (touch.mayBeFlag && isLoneWord(touch, access.range));
   if (access.isAtomic && isMarked) return true;
@@ -63,30 +63,30 @@ bool readsFlag(const HostAccess& access, const Touch& touch) {
 
 // A kernel may poll with an atomic that changes nothing, as in `atomicAdd(flag, 0)`.
 bool raisesFlag(const HostAccess& access, const Touch& touch) {
-  return access.mayRaiseFlag && touch.isSync && !touch.isBlind && overlaps(touch.ranges, access.range);
+  return access.mayRaiseFlag && touch.isSync && !touch.isBlind && overlaps(touch.ranges.list(), access.range);
 }
 
 bool conflicts(const HostAccess& access, const Touch& touch) {
   return (access.writes || touch.writes) && !(access.isAtomic && touch.isSync) &&
-         !raisesFlag(access, touch) && overlaps(touch.ranges, access.range);
+         !raisesFlag(access, touch) && overlaps(touch.ranges.list(), access.range);
 }
 
 // Whichever of a vector's bytes the program wants, they conflict.
 bool conflictsThroughout(const HostAccess& access, const Footprint& touches) {
   Ranges left{access.range};
   for (const Touch& touch : touches)
-    if (conflicts(access, touch)) left = without(left, touch.ranges);
+    if (conflicts(access, touch)) left = without(left, touch.ranges.list());
   return left.empty();
 }
 
 Range sharedBytes(const Touch& touch, Range range) {
-  const auto first = firstEndingAbove(touch.ranges, range.start);
+  const auto first = firstEndingAbove(touch.ranges.list(), range.start);
   return {std::max(first->start, range.start), std::min(first->end, range.end)};
 }
 
 bool touchAlike(const Touch& a, const Touch& b) {
   return a.block == b.block && a.site == b.site && a.writes == b.writes &&
-         std::ranges::equal(a.ranges, b.ranges,
+         std::ranges::equal(a.ranges.list(), b.ranges.list(),
                             [](Range x, Range y) { return x.start == y.start && x.end == y.end; });
 }
 
@@ -170,7 +170,7 @@ void Ledger::learn(Command command, const Footprint& footprint) {
     command.hasFlag |= touch.writes && (touch.publishes || touch.isSync || touch.mayBeFlag);
     if (isRegistered(touch)) continue;
     Ranges& pages = touch.writes ? command.writtenPages : command.readPages;
-    for (const Range range : touch.ranges)
+    for (const Range range : touch.ranges.list())
       if (pages.empty() || range.start < pages.back().start || range.end > pages.back().end)
         pages.push_back(pagesOf(range));
   }
@@ -295,7 +295,7 @@ void Ledger::judgeChanges(Command& command, Verdicts& verdicts) const {
     if (other.listens && id <= command.work->id) return;
   for (const Touch& touch : command.touches) {
     const auto change =
-        std::ranges::find_if(changes, [&](Range range) { return overlaps(touch.ranges, range); });
+        std::ranges::find_if(changes, [&](Range range) { return overlaps(touch.ranges.list(), range); });
     if (change != changes.end())
       verdicts.races.push_back({{.range = *change, .writes = true},
                                 command.work,

@@ -1,7 +1,6 @@
 // The bytes of a block that one place in a kernel has touched.
 #pragma once
 
-#include <array>
 #include <cstdlib>
 #include <memory>
 #include <vector>
@@ -14,7 +13,7 @@ namespace wavetank::check {
 // For one thread. Waves mostly carry on where the last one stopped, and then this is two comparisons.
 class ByteSet {
  public:
-  explicit ByteSet(const Block& block) : base_(block.base), size_(block.size) {}
+  explicit ByteSet(const Block& block) : size_(block.size) { map_.base = block.base; }
 
   void add(const Spread& spread) {
     if (spread.isDense()) [[likely]]
@@ -32,28 +31,27 @@ class ByteSet {
     }
   }
 
-  void absorb(ByteSet& other);      // of the same block
-  std::vector<Range> takeRanges();  // ascending, and apart
+  void absorb(ByteSet& other);  // of the same block
+  RangeList take();
 
  private:
-  static constexpr size_t kPageBytes = 4096;
-  struct Page {
-    std::array<uint64_t, kPageBytes / 64> bits{};
-    size_t number = 0;
-  };
+  using Page = ByteMap::Page;
+  static constexpr size_t kPageBytes = ByteMap::kPageBytes;
 
   void addScattered(const Spread& spread);
+  void addLaneByLane(const Spread& spread);
+  void addStrided(const Spread& spread);
+  void addRun(Range range);
   void putAway();
-  Page* addPage(size_t number);
+  Page* addEmptyPage(size_t number);
+  Page* addPage(std::unique_ptr<Page> page);
   void setBits(size_t word, uint64_t bits);
   void setBits(Range range);
 
-  uintptr_t base_;
   size_t size_;
   Range run_;
-  std::vector<Range> ranges_;  // the first few, and the long ones
+  ByteMap map_;  // its ranges are the first few, and the long ones
   size_t tidyAt_ = 1024;
-  std::vector<std::unique_ptr<Page>> pages_;
   std::unique_ptr<Page* [], decltype(&std::free)> table_ { nullptr, std::free };
 };
 

@@ -82,6 +82,16 @@ void Contents::clearRows() {
   dirtyRows_ = 0;
 }
 
+void Contents::clearRowsOfRun() {
+  std::memset(answers_.lanes[kFirstRowOfRun], 0, sizeof answers_.lanes[0] * kRowsOfRun);
+  hasTagsInRun_ = false;
+}
+
+void Contents::copyRows(std::span<const LoadRun::Row> rows) {
+  for (const LoadRun::Row row : rows) std::ranges::copy(answers_.lanes[row.own], answers_.lanes[row.inRun]);
+  hasTagsInRun_ = true;
+}
+
 // False if unsure.
 bool Contents::isClean(const Piece& piece) const {
   const Spread& spread = piece.spread;
@@ -94,15 +104,27 @@ bool Contents::isClean(const Piece& piece) const {
            });
   }
   if (piece.space == Space::Local) {
-    const auto allClean = [&](uint64_t start, uint64_t end) {
-      return local_.allClean(start / 4, (end + 3) / 4);
-    };
-    return allClean(spread.start, spread.end) || spread.everyRun(allClean);
+    const auto allClean = [&](uint64_t start, uint64_t end) { return isLocalClean(start, end); };
+    if (allClean(spread.start, spread.end)) return true;
+    if (!spread.hasManyRuns() || spread.bytes > 4) return spread.everyRun(allClean);
+    bool isEachClean = true;
+    spread.forEachAddress([&](uint64_t address) {
+      isEachClean &= local_.isClean(address / 4) && address % 4 + spread.bytes <= 4;
+    });
+    return isEachClean;
   }
-  for (uint64_t row = spread.start / 4; row < (spread.end + 3) / 4; row++) {
-    if ((spread.lanes & ~private_[piece.wave].cleanIn(row)) != 0) return false;
+  const auto doubtfulIn = [&](uint64_t start, uint64_t end) {
+    uint64_t doubtful = 0;
+    for (uint64_t row = start / 4; row < (end + 3) / 4; row++) doubtful |= ~private_[piece.wave].cleanIn(row);
+    return doubtful;
+  };
+  const bool isShort = spread.end - spread.start <= 4 * ir::kWaveSize;
+  uint64_t left = spread.lanes & (isShort ? doubtfulIn(spread.start, spread.end) : UINT64_MAX);
+  for (; left != 0 && !spread.isUniform(); left &= left - 1) {
+    const uint64_t start = spread.at(std::countr_zero(left));
+    if ((doubtfulIn(start, start + spread.bytes) & left & -left) != 0) break;
   }
-  return true;
+  return left == 0;
 }
 
 void Contents::load(const Piece& piece) {
@@ -164,10 +186,16 @@ bool Contents::cleanseAtOnce(const Piece& piece) {
       return (start | end) % 4 == 0;
     });
   }
-  if (!spread.isUniform() || (spread.start | spread.end) % 4 != 0) return false;
-  for (uint64_t row = spread.start / 4; row < spread.end / 4; row++)
-    private_[piece.wave].cleanse(row, spread.lanes);
-  return true;
+  const auto cleanse = [&](uint64_t start, uint64_t lanes) {
+    const uint64_t end = start + spread.bytes;
+    for (uint64_t row = (start + 3) / 4; row < end / 4; row++) private_[piece.wave].cleanse(row, lanes);
+    return (start | end) % 4 == 0;
+  };
+  if (spread.isUniform()) return cleanse(spread.start, spread.lanes);
+  bool areWholeWords = true;
+  forEachLane(spread.lanes,
+              [&](uint32_t lane) { areWholeWords &= cleanse(spread.at(lane), uint64_t{1} << lane); });
+  return areWholeWords;
 }
 
 void Contents::store(const Piece& piece) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "check/kernel/findings.h"
+#include "check/kernel/load_run.h"
 #include "check/kernel/spread.h"
 #include "check/kernel/word_tags.h"
 
@@ -31,7 +32,17 @@ class Contents {
     if (dirtyRows_ != 0) [[unlikely]]
       clearRows();
   }
+  void clearTagsOfRun() {
+    if (hasTagsInRun_) [[unlikely]]
+      clearRowsOfRun();
+  }
+  bool isLocalClean(uint64_t start, uint64_t end) const { return local_.allClean(start / 4, (end + 3) / 4); }
   void load(const Piece& piece);
+  // After each load of a run.
+  void keepTags(std::span<const LoadRun::Row> rows) {
+    if (dirtyRows_ != 0) [[unlikely]]
+      copyRows(rows);
+  }
   void shareTags(uint32_t lane);  // with lane 0, which is not active
   void store(const Piece& piece);
   void atomic(const Piece& piece, ir::AtomicOp op);
@@ -46,10 +57,13 @@ class Contents {
   bool loadLane(const Piece& piece, uint32_t lane, uint32_t origin);
   void storeLane(const Piece& piece, uint32_t lane, bool hasTags);
   void clearRows();
+  void clearRowsOfRun();
+  void copyRows(std::span<const LoadRun::Row> rows);
 
   const LaunchInfo& info_;
   ir::Answers& answers_;
   uint32_t dirtyRows_ = 0;
+  bool hasTagsInRun_ = false;
   std::array<uint32_t, 3> group_{};
   WordTags local_;
   std::vector<WordTags> private_;                      // by wave; a row is one word of every lane

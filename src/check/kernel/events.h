@@ -5,6 +5,7 @@
 #include <cstring>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "check/heap.h"
 #include "ir/observer.h"
@@ -52,11 +53,11 @@ struct WaveAccess {
   ir::Access access;  // its space is Global or Local, and its offset is in `addresses` already
   uint32_t wave = 0;
   report::TraceRef site = nullptr;
-  uint64_t lanes = 0;   // never 0
-  ir::Lanes addresses;  // in LDS, offsets
+  uint64_t lanes = 0;  // never 0
+  // In LDS, offsets. A copy would stall on the stores that have just made them.
+  const ir::Lanes& addresses;
   uintptr_t start = 0;  // of the bytes of those lanes
   uintptr_t end = 0;
-  bool isDense = false;             // whether they touch every byte from start to end
   Block* block = nullptr;           // null in LDS
   uintptr_t memoryOffset = 0;       // added to an address, it gives the byte itself
   std::span<const ir::Lanes> data;  // of a store or an atomic
@@ -70,6 +71,17 @@ struct WaveAccess {
       done += bytes;
     }
   }
+};
+
+// Plain loads in the same lanes, at fixed distances from the first of them, as an unrolled loop makes.
+struct Echoes {
+  struct Load {
+    uint32_t distance = 0;
+    uint32_t bytes = 0;
+    report::TraceRef site = nullptr;
+  };
+  std::vector<Load> loads;
+  uint32_t reach = 0;  // from a lane's first byte to past its last
 };
 
 }  // namespace wavetank::check

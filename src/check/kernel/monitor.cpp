@@ -1,7 +1,5 @@
 #include "check/kernel/monitor.h"
 
-#include <optional>
-
 #include "check/kernel/contents.h"
 #include "check/kernel/sites.h"
 
@@ -9,6 +7,9 @@ namespace wavetank::check {
 namespace {
 
 using ir::Space;
+
+// rocBLAS's kernels read this address of LDS to clear registers, since the hardware gives zeros.
+constexpr uint64_t kSourceOfZeros = 0xf00000;
 
 uint64_t lowestOf(uint64_t lanes) { return lanes & -lanes; }
 
@@ -71,8 +72,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
       case Event::End: order_->endWave(seen.wave); break;
       case Event::Call: sites_.call(seen.wave, seen.pc); break;
       case Event::Jump: sites_.jump(seen.wave, operands[0].first); break;
-      case Event::KeepLoad:
-      case Event::AgainLoad: loadNearKept(question, seen); break;
+      case Event::LoadRun: loadRun(seen); break;
       default: access(question, seen);
     }
     return answers_;
@@ -89,16 +89,9 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     std::span<const ir::Lanes> tags;
   };
 
-  struct Kept {
-    Spread::Storage storage{};
-    std::optional<Spread> spread;
-  };
-
-  void access(Question question, const ir::Observation& seen) {
+  [[gnu::noinline]] void access(Question question, const ir::Observation& seen) {
     const uint64_t lanes = seen.operands[1].first;
-    answers_.words[kPermitted] = answers_.words[kAliased] = 0;
-    contents_.clearTags();
-    if (lanes == 0) return;
+    if (lanes == 0) return clearAnswers();
     const Event event = question.event;
     const bool isAfter = event == Event::AfterLoad || event == Event::AfterAtomic;
     const std::span rest(seen.operands + 2, seen.operandCount - 2);
@@ -111,29 +104,79 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
                         sites_.at(seen.wave, seen.pc),
                         isAfter ? rest : rest.first(question.dataCount),
                         rest.subspan(isAfter ? rest.size() : question.dataCount)};
-    const Spread spread(seen.operands[0], question.offset, question.bytes, lanes, storage_[0],
-                        question.space != Space::Local || access.operation != Operation::Load);
-    if (question.space == Space::Global)
-      inGlobal(access, spread);
-    else if (question.space == Space::Flat)
-      inFlat(access, spread);
-    else
-      inOwn(access, spread, question.space);
-    if ((lanes & 1U) == 0) contents_.shareTags(std::countr_zero(lanes));
+    answer(access, Spread(seen.operands[0], question.offset, question.bytes, lanes, storage_[0],
+                          question.space == Space::Local ? access.operation != Operation::Load
+                                                         : question.space != Space::Private));
   }
 
-  void loadNearKept(Question question, const ir::Observation& seen) {
-    const uint64_t lanes = seen.operands[1].first;
-    answers_.words[kPermitted] = 0;
+  void clearAnswers() {
+    answers_.words[kPermitted] = answers_.words[kAliased] = 0;
     contents_.clearTags();
-    if (lanes == 0) return;
-    Kept& kept = kept_[question.dataCount];
-    const bool isNew = question.event == Event::KeepLoad;
-    if (isNew)
-      kept.spread.emplace(seen.operands[0], question.offset, question.bytes, lanes, kept.storage, false);
-    const Access access{question, Operation::Load, false, seen.wave, sites_.at(seen.wave, seen.pc), {}, {}};
-    const auto distance = static_cast<int64_t>(isNew ? 0 : seen.operands[0].first);
-    inOwn(access, kept.spread->moved(distance, question.bytes), Space::Local);
+  }
+
+  void answer(const Access& access, const Spread& spread) {
+    clearAnswers();
+    const Space space = access.question.space;
+    if (space == Space::Global)
+      inGlobal(access, spread);
+    else if (space == Space::Flat)
+      inFlat(access, spread);
+    else
+      inOwn(access, spread, space);
+    if ((spread.lanes & 1U) == 0) contents_.shareTags(std::countr_zero(spread.lanes));
+    uint64_t& aliased = answers_.words[kAliased];
+    if (aliased != 0 && aliased == answers_.words[kPermitted]) aliased = UINT64_MAX;
+  }
+
+  [[gnu::noinline]] void loadRun(const ir::Observation& seen) {
+    contents_.clearTagsOfRun();
+    for (const RunSites::Family& family : sites_.ofRun(seen.wave, seen.imm).families) {
+      const std::vector<LoadRun::Load>& loads = family.table.loads;
+      const uint64_t lanes = seen.operands[family.table.mask].first;
+      if (lanes == 0) {
+        clearAnswers();
+        for (const LoadRun::Load& load : loads) keepAnswers(load);
+        continue;
+      }
+      const ir::Lanes& addresses = seen.operands[family.table.address];
+      const Question lowest = loads[0].question;
+      const bool isLocal = lowest.space == Space::Local;
+      Spread spread(addresses, lowest.offset, lowest.bytes, lanes, storage_[0], !isLocal);
+      if (isLocal && loadAllLocal(family, spread, seen.wave)) continue;
+      for (size_t i = 0; i < loads.size(); i++) {
+        const Question question = loads[i].question;
+        const Access access{question, Operation::Load, false, seen.wave, *family.sites[i], {}, {}};
+        if (i != 0) spread.move(question.offset - loads[i - 1].question.offset, question.bytes, addresses);
+        answer(access, spread);
+        keepAnswers(loads[i]);
+      }
+    }
+  }
+
+  void keepAnswers(const LoadRun::Load& load) {
+    for (const AnswerWord word : {kPermitted, kAliased})
+      answers_.words[wordInRun(load.number, word)] = answers_.words[word];
+    contents_.keepTags(load.rows);
+  }
+
+  // Deals with a family at once, if nothing is amiss anywhere between its first byte and its last.
+  bool loadAllLocal(const RunSites::Family& family, const Spread& first, uint32_t wave) {
+    const uint64_t end = first.end - first.bytes + family.echoes.reach;
+    if (first.start >= first.end || end > info_.localBytes ||
+        (followsContents_ && !contents_.isLocalClean(first.start, end)))
+      return false;
+    return order_->takeLocalLoads({Operation::Load,
+                                   family.table.loads[0].question.access(),
+                                   wave,
+                                   family.sites[0]->trace,
+                                   first.lanes,
+                                   first.addresses,
+                                   first.start,
+                                   first.end,
+                                   nullptr,
+                                   localMemory_,
+                                   {}},
+                                  family.echoes);
   }
 
   void inFlat(const Access& access, const Spread& spread) {
@@ -167,13 +210,10 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     const uint64_t inside = lanesWhere(spread, spread.lanes, [&](uint64_t address) {
       return address < size && address + spread.bytes <= size;
     });
-    const uint64_t outside = spread.lanes & ~inside;
-    // rocBLAS's kernels read here to clear registers, since the hardware gives zeros.
-    constexpr uint64_t kSourceOfZeros = 0xf00000;
-    const bool wantsZeros = space == Space::Local && access.operation == Operation::Load && outside != 0 &&
-                            spread.at(std::countr_zero(outside)) == kSourceOfZeros &&
-                            spread.at(63 - std::countl_zero(outside)) == kSourceOfZeros;
-    if (outside != 0 && !wantsZeros)
+    uint64_t outside = spread.lanes & ~inside;
+    if (space == Space::Local && access.operation == Operation::Load)
+      outside = lanesWhere(spread, outside, [](uint64_t address) { return address != kSourceOfZeros; });
+    if (outside != 0)
       reportOutside(culprit(access, outside),
                     {access.operation, space, spread.at(std::countr_zero(outside)), spread.bytes});
     if (inside != 0) permit(access, spread.only(inside), space);
@@ -304,7 +344,6 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
                              spread.addresses,
                              spread.start,
                              spread.end,
-                             spread.isDense(),
                              block,
                              block != nullptr ? block->aliasOffset : localMemory_,
                              access.data};
@@ -328,7 +367,6 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
 
   ir::Answers answers_{};
   std::array<Spread::Storage, 2> storage_{};
-  std::array<Kept, kKeptAddresses> kept_;
   LaunchMonitor& launch_;
   const LaunchInfo& info_;
   const Heap& heap_;
@@ -364,7 +402,7 @@ Footprint LaunchMonitor::finish() {
   order_.reset();
   Footprint footprint;
   for (auto& [key, log] : logs_) {
-    log.touch.ranges = log.bytes.takeRanges();
+    log.touch.ranges = log.bytes.take();
     if (!log.touch.ranges.empty()) footprint.push_back(std::move(log.touch));
   }
   return footprint;

@@ -20,8 +20,7 @@ constexpr bool matters(uint32_t tag) { return (tag & kBytes) != 0; }
 // The operands of each are in brackets.
 enum class Event : uint8_t {
   Load,         // (address, mask); answers with a tag for each word
-  KeepLoad,     // the same, from LDS; the monitor keeps the addresses
-  AgainLoad,    // (distance, mask): a load that far from kept addresses, in the same lanes
+  LoadRun,      // (addresses and masks); the rest of the imm is the id of a LoadRun
   Store,        // (address, mask, data..., a tag for each unless all are 0)
   Atomic,       // the same, and answers with a tag for each word
   AfterLoad,    // (address, permitted lanes), for a sync read
@@ -35,8 +34,6 @@ enum class Event : uint8_t {
   Jump,  // (address)
 };
 
-constexpr size_t kKeptAddresses = 4;
-
 enum class Use : uint8_t { Branch, Mask, Address, Store, Atomic };
 
 // An Observe's imm.
@@ -46,18 +43,25 @@ struct Question {
   ir::AtomicOp atomic = ir::AtomicOp::None;
   uint8_t flags = 0;
   uint8_t bytes = 0;
-  uint8_t dataCount = 0;  // for a Keep or Again load, which of the kept addresses it is
+  uint8_t dataCount = 0;
   int16_t offset = 0;
 
   ir::Access access() const { return {space, bytes, atomic, flags, offset}; }
 };
 static_assert(sizeof(Question) == sizeof(uint64_t));
 
-// The words of ir::Answers. In a row of tags, lane 0 also stands for a uniform load.
-enum AnswerWord : uint8_t { kPermitted, kAliased, kAliasOffset };
-constexpr size_t offsetOf(AnswerWord word) { return offsetof(ir::Answers, words) + sizeof(uint64_t) * word; }
+// The words of ir::Answers. Each load of a run has a pair of its own after these. The aliased lanes are all
+// or none, unless the permitted ones differ. In a row of tags, lane 0 also stands for a uniform load.
+enum AnswerWord : uint8_t { kPermitted, kAliased, kAliasOffset, kFirstOfRun };
+constexpr size_t wordInRun(size_t load, AnswerWord word) { return kFirstOfRun + 2 * load + word; }
+constexpr size_t offsetOfWord(size_t word) { return offsetof(ir::Answers, words) + sizeof(uint64_t) * word; }
 // Each word of a load has a row of tags, and so has the B64 that starts there.
 constexpr size_t rowOfTags(size_t word, bool isWide) { return word * 2 + (isWide ? 1 : 0); }
+// The loads of a run have only the rows that they use, after those.
+constexpr size_t kFirstRowOfRun = 32;
+constexpr size_t kRowsOfRun = 32;
+static_assert(kFirstRowOfRun + kRowsOfRun <= std::extent_v<decltype(ir::Answers::lanes)> &&
+              wordInRun(kRowsOfRun, kPermitted) <= std::extent_v<decltype(ir::Answers::words)>);
 constexpr size_t offsetOfRow(size_t row) {
   return offsetof(ir::Answers, lanes) + sizeof(ir::Answers::lanes[0]) * row;
 }

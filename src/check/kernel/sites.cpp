@@ -42,4 +42,20 @@ Site& Sites::find(uint64_t key) {
   return site;
 }
 
+const RunSites& Sites::findRun(uint32_t wave, RunKey key) {
+  RunSites& run = runs_[key];
+  if (!run.families.empty()) return run;
+  for (const LoadRun::Family& table : loadRunOf(key.first).families) {
+    RunSites::Family& family = run.families.emplace_back(RunSites::Family{table, {}, {}});
+    for (const LoadRun::Load& load : table.loads) {
+      Site& site = at(wave, load.pc);
+      const uint32_t distance = load.question.offset - table.loads[0].question.offset;
+      family.sites.push_back(&site);
+      family.echoes.loads.push_back({distance, load.question.bytes, site.trace});
+      family.echoes.reach = std::max(family.echoes.reach, distance + load.question.bytes);
+    }
+  }
+  return run;
+}
+
 }  // namespace wavetank::check

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "check/kernel/byte_set.h"
-#include "check/kernel/events.h"
+#include "check/kernel/load_run.h"
 
 namespace wavetank::check {
 
@@ -27,6 +27,16 @@ struct Site {
   std::unordered_map<const Block*, Log> logs;
 };
 
+// The sites of a LoadRun, family by family.
+struct RunSites {
+  struct Family {
+    const LoadRun::Family& table;
+    std::vector<Site*> sites;
+    Echoes echoes;
+  };
+  std::vector<Family> families;
+};
+
 // For one thread.
 class Sites {
  public:
@@ -46,6 +56,16 @@ class Sites {
     return *recent;
   }
 
+  const RunSites& ofRun(uint32_t wave, uint64_t imm) {
+    const RunKey key{imm, current_[wave]};
+    auto& [recentKey, recent] = recentRuns_[((imm >> 8U) + current_[wave]) % recentRuns_.size()];
+    if (recentKey != key) [[unlikely]] {
+      recentKey = key;
+      recent = &findRun(wave, key);
+    }
+    return *recent;
+  }
+
   std::unordered_map<uint64_t, Site>& all() { return sites_; }
 
  private:
@@ -55,7 +75,10 @@ class Sites {
     uint32_t depth = 0;
   };
 
+  using RunKey = std::pair<uint64_t, uint32_t>;  // the imm and the call
+
   Site& find(uint64_t key);
+  const RunSites& findRun(uint32_t wave, RunKey key);
 
   const LaunchInfo& info_;
   std::vector<Call> calls_{Call{}};  // a tree, whose root is the kernel
@@ -64,6 +87,8 @@ class Sites {
   std::array<std::vector<uint32_t>, 16> deeper_;  // calls past the depth that the tree keeps
   std::unordered_map<uint64_t, Site> sites_;
   std::array<std::pair<uint64_t, Site*>, 256> recent_{};
+  std::map<RunKey, RunSites> runs_;
+  std::array<std::pair<RunKey, const RunSites*>, 64> recentRuns_{};
 };
 
 }  // namespace wavetank::check

@@ -15,10 +15,6 @@ using ir::kWaveSize;
 #define FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
 #endif
 
-FOR_EACH_CPU void shift(const uint64_t* __restrict from, uint64_t offset, uint64_t* __restrict to) {
-  for (uint32_t lane = 0; lane < kWaveSize; lane++) to[lane] = from[lane] + offset;
-}
-
 FOR_EACH_CPU uint32_t largest(const uint32_t* values) {
   uint32_t most = 0;
   for (uint32_t lane = 0; lane < kWaveSize; lane++) most = std::max(most, values[lane]);
@@ -35,42 +31,45 @@ FOR_EACH_CPU uint32_t largest(const uint32_t* values) {
 struct Summary {
   uint32_t least;
   uint32_t most;
-  uint32_t strays;  // not 0 if some active lane is not where a dense access would have it
+  uint32_t strays;  // not 0 if some active lane is not where the stride would have it
   uint32_t isFar;
 };
 
 // Writes the low halves of `from + offset`, with an active lane's in place of each inactive one's.
-template <class T>
+template <bool kIsFull, class T>
 [[gnu::always_inline]] inline Summary summarize(const T* __restrict from, T offset, uint64_t lanes,
-                                                uint32_t bytes, uint32_t* __restrict to) {
+                                                uint32_t stride, uint32_t* __restrict to) {
   const uint32_t lowest = std::countr_zero(lanes);
   const auto known = static_cast<uint32_t>(from[lowest] + offset);
-  const uint32_t origin = known - lowest * bytes;
+  const uint32_t origin = known - lowest * stride;
   uint32_t least = UINT32_MAX;
   uint32_t most = 0;
   uint32_t strays = 0;
-  uint32_t isFar = 0;
-  for (uint32_t lane = 0; lane < kWaveSize; lane++) {
+  T isFar = 0;
+  uint32_t expected = origin;
+  for (uint32_t lane = 0; lane < kWaveSize; lane++, expected += stride) {
     const T address = from[lane] + offset;
-    const uint32_t active = activeMask(lanes, lane);
+    const uint32_t active = kIsFull ? UINT32_MAX : activeMask(lanes, lane);
     const uint32_t low = known ^ ((static_cast<uint32_t>(address) ^ known) & active);
     to[lane] = low;
     least = std::min(least, low);
     most = std::max(most, low);
-    strays |= (low ^ (origin + lane * bytes)) & active;
-    if constexpr (sizeof(T) == 8) isFar |= static_cast<uint32_t>(address >> 32U) & active;
+    strays |= (low ^ expected) & active;
+    if constexpr (sizeof(T) == 8) isFar |= kIsFull ? address : address & -(lanes >> lane & 1U);
   }
-  return {least, most, strays, isFar};
+  return {least, most, strays, static_cast<uint32_t>(uint64_t{isFar} >> 32U)};
 }
 
-FOR_EACH_CPU Summary summarizeNarrow(const uint32_t* from, uint32_t offset, uint64_t lanes, uint32_t bytes,
+FOR_EACH_CPU Summary summarizeNarrow(const uint32_t* from, uint32_t offset, uint64_t lanes, uint32_t stride,
                                      uint32_t* to) {
-  return summarize(from, offset, lanes, bytes, to);
+  return lanes == UINT64_MAX ? summarize<true>(from, offset, lanes, stride, to)
+                             : summarize<false>(from, offset, lanes, stride, to);
 }
 
-FOR_EACH_CPU Summary summarizeWide(const uint64_t* from, uint64_t offset, uint64_t lanes, uint32_t bytes,
+FOR_EACH_CPU Summary summarizeWide(const uint64_t* from, uint64_t offset, uint64_t lanes, uint32_t stride,
                                    uint32_t* to) {
-  return summarize(from, offset, lanes, bytes, to);
+  return lanes == UINT64_MAX ? summarize<true>(from, offset, lanes, stride, to)
+                             : summarize<false>(from, offset, lanes, stride, to);
 }
 
 // The lanes whose address is at most one access above the lane before. The element before the first is read.
@@ -85,31 +84,28 @@ FOR_EACH_CPU uint64_t followers(const uint32_t* addresses, uint32_t bytes) {
 
 }  // namespace
 
-Spread::Spread(const ir::Lanes& given, int64_t offset, uint32_t bytes, uint64_t lanes, Storage& storage,
-               bool wantsRuns)
-    : bytes(bytes), lanes(lanes) {
+void Spread::measure(const ir::Lanes& given, int64_t offset, Storage& storage, bool wantsRuns) {
   const uint32_t lowest = std::countr_zero(lanes);
-  // Counted from an active lane, since the ones before it may have wrapped round.
-  const uint64_t known = (given[lowest] + offset) & UINT64_MAX >> (64 - 8 * given.bytes);
-  if (given.elements == nullptr) {
-    setRegular(known, given.stride);
-    return;
-  }
+  const uint64_t known = (given[lowest] + offset) & maskOf(given);
+  constexpr uint64_t kLongestStride = 1 << 24;
+  const uint64_t step = (lanes >> lowest & 2U) != 0 ? given[lowest + 1] - given[lowest] : bytes;
+  const uint32_t stride = step <= kLongestStride ? step : bytes;
+  offset += static_cast<int64_t>(given.first);
   // Wide addresses are nearly always close together, and are then summed up as distances.
   uint32_t* lows = storage.narrow + kPadding;
   const uint64_t origin = given.bytes == 8 ? known - INT32_MAX : 0;
   const auto* wide = static_cast<const uint64_t*>(given.elements);
-  const Summary summary = given.bytes == 8 ? summarizeWide(wide, offset - origin, lanes, bytes, lows)
+  const Summary summary = given.bytes == 8 ? summarizeWide(wide, offset - origin, lanes, stride, lows)
                                            : summarizeNarrow(static_cast<const uint32_t*>(given.elements),
-                                                             offset, lanes, bytes, lows);
+                                                             offset, lanes, stride, lows);
   const bool isNear = summary.isFar == 0 && origin + summary.least <= origin + summary.most;
   if (isNear && summary.least == summary.most) {
     setRegular(known, 0);
-  } else if (isNear && summary.strays == 0 && summary.most - summary.least < kWaveSize * bytes) {
-    setRegular(known, bytes);
+  } else if (isNear && summary.strays == 0 && summary.most - summary.least < kWaveSize * stride) {
+    setRegular(known, stride);
   } else {
-    if (given.bytes == 8) shift(wide, offset, storage.wide);
-    addresses = {given.bytes == 8 ? static_cast<const void*>(storage.wide) : lows, 0, 0, given.bytes};
+    addresses =
+        given.bytes == 8 ? ir::Lanes{wide, static_cast<uint64_t>(offset), 0, 8} : ir::Lanes{lows, 0, 0, 4};
     start = origin + summary.least;
     end = origin + summary.most + bytes;
     runStarts = wantsRuns ? lanes & ~(lanes << 1U & followers(lows, bytes)) : lanes;
@@ -117,14 +113,9 @@ Spread::Spread(const ir::Lanes& given, int64_t offset, uint32_t bytes, uint64_t 
   }
 }
 
-void Spread::setRegular(uint64_t lowestLane, int64_t stride) {
-  const uint32_t lowest = std::countr_zero(lanes);
-  addresses = {nullptr, lowestLane - stride * uint64_t{lowest}, stride, 8};
-  const uint64_t highest = lowestLane + stride * uint64_t{kWaveSize - 1 - std::countl_zero(lanes) - lowest};
-  if (stride < 0 || stride > INT32_MAX || highest < lowestLane) return measureByLanes();
-  start = lowestLane;
-  end = highest + bytes;
-  runStarts = stride == 0 ? lanes & -lanes : stride <= bytes ? lanes & ~(lanes << 1U) : lanes;
+bool Spread::hasManyRuns() const {
+  constexpr int kFew = 20;
+  return runStarts == lanes || std::popcount(runStarts) > kFew;
 }
 
 void Spread::measureByLanes() {

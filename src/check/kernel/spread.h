@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <utility>
 
 #include "ir/observer.h"
 
@@ -16,34 +17,56 @@ template <class Visit>
 struct Spread {
   static constexpr size_t kPadding = 16;
   struct Storage {
-    alignas(64) uint64_t wide[ir::kWaveSize];
-    uint32_t narrow[kPadding + ir::kWaveSize];
+    alignas(64) uint32_t narrow[kPadding + ir::kWaveSize];
   };
 
-  // `storage` takes the addresses if they are not regular. Offsets wrap as the addresses' type does. Without
+  // It may point into `storage`, or at the given elements. Offsets wrap as the addresses' type does. Without
   // `wantsRuns`, an irregular access has a run for each lane.
-  Spread(const ir::Lanes& given, int64_t offset, uint32_t bytes, uint64_t lanes, Storage& storage,
-         bool wantsRuns = true);
+  [[gnu::always_inline]] Spread(const ir::Lanes& given, int64_t offset, uint32_t bytes, uint64_t lanes,
+                                Storage& storage, bool wantsRuns = true)
+      : bytes(bytes), lanes(lanes) {
+    if (given.elements != nullptr) {
+      measure(given, offset, storage, wantsRuns);
+      return;
+    }
+    // Counted from an active lane, since the ones before it may have wrapped round.
+    setRegular((given.first + given.stride * uint64_t{lowestLane()} + offset) & maskOf(given), given.stride);
+  }
 
   // The same access, in some of its lanes.
   Spread only(uint64_t some) const { return only(some, bytes); }
   Spread only(uint64_t some, uint32_t firstBytes) const;
 
-  // Another access in the same lanes, whose 32-bit addresses are that much further.
-  Spread moved(int64_t distance, uint32_t newBytes) const {
-    Spread other = *this;
-    other.addresses.first += distance;
-    if (addresses.elements == nullptr) other.addresses.bytes = 4;
-    other.bytes = newBytes;
-    other.start += distance;
-    other.end += distance + newBytes - bytes;
-    if (newBytes < bytes && !isUniform()) other.runStarts = lanes;
-    return other;
+  // Makes it another access in the same lanes, whose addresses are that much further. They wrap as `given`'s
+  // do.
+  void move(int64_t distance, uint32_t newBytes, const ir::Lanes& given) {
+    const uint32_t oldBytes = std::exchange(bytes, newBytes);
+    if (addresses.elements == nullptr)
+      return setRegular((at(lowestLane()) + distance) & maskOf(given), addresses.stride);
+    addresses.first += distance;
+    start += distance;
+    end += distance + newBytes - oldBytes;
+    if (newBytes < oldBytes) runStarts = lanes;
   }
 
+  uint32_t lowestLane() const { return std::countr_zero(lanes); }
   uint64_t at(uint32_t lane) const { return addresses[lane]; }
   bool isDense() const { return (runStarts & (runStarts - 1)) == 0; }
+  bool hasManyRuns() const;  // then lane by lane is quicker
   bool isUniform() const { return end - start == bytes; }
+
+  template <class Visit>
+  [[gnu::always_inline]] void forEachAddress(Visit visit) const {
+    const ir::Lanes own = addresses;
+    const auto* wide = static_cast<const uint64_t*>(own.elements);
+    const auto* narrow = static_cast<const uint32_t*>(own.elements);
+    if (own.elements == nullptr)
+      forEachLane(lanes, [&](uint32_t lane) { visit(own.first + own.stride * uint64_t{lane}); });
+    else if (own.bytes == 8)
+      forEachLane(lanes, [&](uint32_t lane) { visit(own.first + wide[lane]); });
+    else
+      forEachLane(lanes, [&](uint32_t lane) { visit(static_cast<uint32_t>(own.first + narrow[lane])); });
+  }
 
   // Calls `visit(start, end)`, while that returns true.
   template <class Visit>
@@ -91,7 +114,18 @@ struct Spread {
   uint64_t runStarts = 0;
 
  private:
-  void setRegular(uint64_t lowestLane, int64_t stride);
+  static uint64_t maskOf(const ir::Lanes& given) { return given.bytes == 8 ? UINT64_MAX : UINT32_MAX; }
+
+  [[gnu::always_inline]] void setRegular(uint64_t lowest, int64_t stride) {
+    addresses = {nullptr, lowest - stride * uint64_t{lowestLane()}, stride, 8};
+    const uint64_t highest = addresses.first + stride * uint64_t{ir::kWaveSize - 1 - std::countl_zero(lanes)};
+    if (static_cast<uint64_t>(stride) > INT32_MAX || highest < lowest) [[unlikely]]
+      return measureByLanes();
+    start = lowest;
+    end = highest + bytes;
+    runStarts = stride == 0 ? lanes & -lanes : stride <= bytes ? lanes & ~(lanes << 1U) : lanes;
+  }
+  void measure(const ir::Lanes& given, int64_t offset, Storage& storage, bool wantsRuns);
   void measureByLanes();
 };
 

@@ -22,6 +22,9 @@ class GroupOrder {
 
   // Before the access is made. Another thread's wave may come between this and the access.
   virtual void beforeAccess(const WaveAccess& access) = 0;
+  // The same for many loads from LDS, given the first. If it refuses, they must come one by one. The echoes
+  // last until the group ends.
+  virtual bool takeLocalLoads(const WaveAccess& first, const Echoes& echoes) = 0;
   // For a sync read, again once it has been made. An atomic's `data` then ends with its result.
   virtual void afterSyncRead(const WaveAccess& access) = 0;
   virtual void fence(uint32_t wave, ir::FenceKind kind) = 0;

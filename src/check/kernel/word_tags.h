@@ -24,6 +24,7 @@ class WordTags {
   uint64_t cleanIn(size_t row) const { return row < rows_.size() ? rows_[row].clean : 0; }
   void cleanse(size_t row, uint64_t words) { at(row).clean |= words; }
 
+  bool isClean(size_t word) const { return (cleanIn(word / 64) >> word % 64 & 1U) != 0; }
   bool allClean(size_t first, size_t end) const {
     return everyWord(first, end, [&](size_t row, uint64_t words) { return (words & ~cleanIn(row)) == 0; });
   }

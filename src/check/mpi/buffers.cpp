@@ -114,7 +114,7 @@ class BufferUse {
       }
       if (footprint.size() == others || footprint.back().block != found.block)
         footprint.push_back({.block = found.block, .writes = buffer_.isWritten, .ranges = {}});
-      footprint.back().ranges.push_back(range);
+      footprint.back().ranges.append(range);
     }
   }
 

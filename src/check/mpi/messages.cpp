@@ -13,7 +13,7 @@ Messages& Messages::get() {
 WorkRef Messages::begin(const char* call, const Footprint& footprint) {
   WrittenTracker tracker;
   for (const Touch& touch : footprint) {
-    for (const Range range : touch.ranges)
+    for (const Range range : touch.ranges.list())
       if (touch.writes) tracker.fill(range.start, range.end - range.start);
   }
   // A callback's stream orders what it does.

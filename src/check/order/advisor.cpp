@@ -21,7 +21,7 @@ bool isRegistered(const Touch& touch) { return touch.block->root().kind == Block
 
 void addPagesOf(const Touch& touch, Ranges& pages) {
   const size_t before = pages.size();
-  for (const Range range : touch.ranges) {
+  for (const Range range : touch.ranges.list()) {
     const auto known = firstEndingAbove(pages, range.start);
     const bool isKnown = pages.size() == before && known != pages.end() && known->start <= range.start &&
                          known->end >= range.end;
@@ -90,7 +90,7 @@ void Advisor::judge(Work& work, const Touch& touch) {
   for (const Use& use : found->second.uses) {
     if (use.latest.track == work.stamp.track) continue;
     need(work, {use.latest.track,
-                use.conflict(work.unwaited.tickOf(*use.latest.track), touch.ranges, touch.writes)});
+                use.conflict(work.unwaited.tickOf(*use.latest.track), touch.ranges.list(), touch.writes)});
   }
 }
 

@@ -1,10 +1,23 @@
 #include "check/order/byte_ticks.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wavetank::check {
 
-void ByteTicks::add(std::span<const Range> ranges, uint64_t tick) {
+void ByteTicks::add(const RangeList& ranges, uint64_t tick) {
+  const ByteMap* map = ranges.map();
+  if (map == nullptr || waiting_.map() == nullptr || !map->isSpelledAs(*waiting_.map())) mergeWaiting();
+  if (map == nullptr) return merge(ranges.list(), tick);
+  waiting_ = ranges;
+  waitingTick_ = tick;
+}
+
+void ByteTicks::mergeWaiting() const {
+  if (!waiting_.empty()) merge(std::exchange(waiting_, {}).list(), waitingTick_);
+}
+
+void ByteTicks::merge(std::span<const Range> ranges, uint64_t tick) const {
   if (ranges.empty()) return;
   const auto first = std::ranges::upper_bound(runs_, ranges.front().start, {}, &Run::end);
   const auto last = std::ranges::lower_bound(first, runs_.end(), ranges.back().end, {}, &Run::start);
@@ -32,7 +45,7 @@ void ByteTicks::add(std::span<const Range> ranges, uint64_t tick) {
   if (runs_.size() > kMaxRuns + 2 * mostAtOnce_) forgetOlderHalf();
 }
 
-void ByteTicks::forgetOlderHalf() {
+void ByteTicks::forgetOlderHalf() const {
   std::vector<uint64_t> ticks(runs_.size());
   std::ranges::transform(runs_, ticks.begin(), &Run::tick);
   const auto median = ticks.begin() + (std::ssize(ticks) - 1) / 2;
@@ -41,14 +54,16 @@ void ByteTicks::forgetOlderHalf() {
     if (run.tick > *median) continue;
     forgotten_ = {std::min(forgotten_.start, run.start), std::max(forgotten_.end, run.end), *median};
   }
-  dropUpTo(*median);
+  std::erase_if(runs_, [&](const Run& run) { return run.tick <= *median; });
 }
 
 void ByteTicks::dropUpTo(uint64_t tick) {
+  if (waitingTick_ <= tick) waiting_ = {};
   std::erase_if(runs_, [&](const Run& run) { return run.tick <= tick; });
 }
 
 Overlap ByteTicks::after(uint64_t tick, std::span<const Range> ranges) const {
+  if (waitingTick_ > tick) mergeWaiting();
   Overlap overlap;
   auto run = runs_.begin();
   for (const Range& range : ranges) {
@@ -68,6 +83,7 @@ Overlap ByteTicks::after(uint64_t tick, std::span<const Range> ranges) const {
 }
 
 bool ByteTicks::mayHaveForgotten(uint64_t tick, std::span<const Range> ranges) const {
+  if (waitingTick_ > tick) mergeWaiting();
   return forgotten_.tick > tick && !ranges.empty() && ranges.front().start < forgotten_.end &&
          forgotten_.start < ranges.back().end;
 }

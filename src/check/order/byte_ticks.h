@@ -22,15 +22,15 @@ class ByteTicks {
   // Past this many runs of bytes, beyond those of a single command, the older ticks are forgotten.
   static constexpr size_t kMaxRuns = 16384;
 
-  // Ranges are ascending and apart, and ticks never fall.
-  void add(std::span<const Range> ranges, uint64_t tick);
+  // Ticks never fall.
+  void add(const RangeList& ranges, uint64_t tick);
   // The bytes of the ranges that were touched later than that tick.
   Overlap after(uint64_t tick, std::span<const Range> ranges) const;
   // Whether `after` may have missed some.
   bool mayHaveForgotten(uint64_t tick, std::span<const Range> ranges) const;
 
   void dropUpTo(uint64_t tick);
-  size_t runs() const { return runs_.size(); }
+  size_t runs() const { return runs_.size() + waiting_.cost(); }
 
  private:
   struct Run {
@@ -39,11 +39,16 @@ class ByteTicks {
     uint64_t tick = 0;
   };
 
-  void forgetOlderHalf();
+  void mergeWaiting() const;
+  void merge(std::span<const Range> ranges, uint64_t tick) const;
+  void forgetOlderHalf() const;
 
-  std::vector<Run> runs_;  // ascending, and not overlapping
-  size_t mostAtOnce_ = 0;
-  Run forgotten_{UINTPTR_MAX, 0, 0};  // their hull, and their latest tick
+  // A map is not listed until someone asks, and the next launch mostly brings the same one again.
+  mutable RangeList waiting_;
+  uint64_t waitingTick_ = 0;
+  mutable std::vector<Run> runs_;  // ascending, and not overlapping
+  mutable size_t mostAtOnce_ = 0;
+  mutable Run forgotten_{UINTPTR_MAX, 0, 0};  // their hull, and their latest tick
 };
 
 }  // namespace wavetank::check

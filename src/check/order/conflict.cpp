@@ -231,7 +231,7 @@ void emitUseOfFreed(const WorkRef& work, const Touch& touch) {
   places.add("allocated", touch.block->allocatedAt, unlabelled);
   places.add("freed", touch.block->freedAt, unlabelled);
   places.emit(report::Kind::UseAfterFree, 1, [&] {
-    const Range first = touch.ranges.front();
+    const Range first = touch.ranges.list().front();
     return report::Details{
         .message = fmt::format("{} {} {}, which was freed before it ran", subjectOf(access), verbOf(access),
                                touch.block->describe(first.start, first.end - first.start)),

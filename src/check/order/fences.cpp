@@ -88,7 +88,7 @@ void FenceCheck::judge(const WorkRef& work, const Touch& read) {
     for (auto write = agent.writes.rbegin(); write != agent.writes.rend() && write->time > seen; ++write) {
       // One that is not even ordered is a plain race.
       if (&write->touch.block->root() != &read.block->root() || !work->follows(write->work->stamp)) continue;
-      const std::optional<Range> bytes = firstShared(read.ranges, write->touch.ranges);
+      const std::optional<Range> bytes = firstShared(read.ranges.list(), write->touch.ranges.list());
       if (!bytes) continue;
       const bool isOwn = index == own;
       add({write->work, write->touch.site, work, read.site, read.block, *bytes,
@@ -109,7 +109,7 @@ void FenceCheck::judgeHostsData(const WorkRef& work, const Touch& read) {
        .reader = work,
        .readSite = read.site,
        .block = read.block,
-       .bytes = read.ranges.front()});
+       .bytes = read.ranges.list().front()});
 }
 
 void FenceCheck::overwrite(const Touch& touch) {
@@ -117,7 +117,8 @@ void FenceCheck::overwrite(const Touch& touch) {
   if (isHostMemory(root) && hostBlocksWritten_.size() < kMostHostBlocks) hostBlocksWritten_.insert(root.id);
   for (auto& [index, agent] : agents_) {
     for (Write& write : agent.writes)
-      if (&write.touch.block->root() == &root) write.touch.ranges = without(write.touch.ranges, touch.ranges);
+      if (&write.touch.block->root() == &root)
+        write.touch.ranges = RangeList(without(write.touch.ranges.list(), touch.ranges.list()));
     std::erase_if(agent.writes, [](const Write& write) { return write.touch.ranges.empty(); });
   }
 }
@@ -143,7 +144,7 @@ void FenceCheck::forHiddenFromHost(const Visit& visit) {
 void FenceCheck::addPages(Ranges& written, Ranges& /*read*/) {
   const std::lock_guard lock(mutex_);
   forHiddenFromHost([&](const Write& write) {
-    for (const Range range : write.touch.ranges) written.push_back(pagesOf(range));
+    for (const Range range : write.touch.ranges.list()) written.push_back(pagesOf(range));
   });
 }
 
@@ -152,11 +153,11 @@ bool FenceCheck::hostTouched(Range range, bool writes, report::TraceRef trace) {
   const std::lock_guard lock(mutex_);
   bool isNews = false;
   forHiddenFromHost([&](Write& write) {
-    const std::optional<Range> bytes = firstShared({range}, write.touch.ranges);
+    const std::optional<Range> bytes = firstShared({range}, write.touch.ranges.list());
     if (!bytes) return;
     if (!writes)
       add({write.work, write.touch.site, nullptr, trace, write.touch.block, *bytes, Scope::System, true});
-    write.touch.ranges.clear();
+    write.touch.ranges = {};
     isNews = true;
   });
   return isNews;
@@ -164,7 +165,8 @@ bool FenceCheck::hostTouched(Range range, bool writes, report::TraceRef trace) {
 
 void FenceCheck::giveUp(Range pages) {
   const std::lock_guard lock(mutex_);
-  forHiddenFromHost([&](Write& write) { write.touch.ranges = without(write.touch.ranges, {pages}); });
+  forHiddenFromHost(
+      [&](Write& write) { write.touch.ranges = RangeList(without(write.touch.ranges.list(), {pages})); });
 }
 
 void FenceCheck::report() {

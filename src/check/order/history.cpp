@@ -45,7 +45,7 @@ void History::add(const WorkRef& work, const Touch& touch, const Manner& manner,
   }
   record.bytes.add(touch.ranges, work->stamp.tick);
   // Many ranges count for more, so that large records do not linger.
-  added_ += 1 + touch.ranges.size() / kRunsWorthDropping;
+  added_ += 1 + touch.ranges.cost() / kRunsWorthDropping;
 }
 
 void History::sweep(const Horizon& horizon) {

@@ -22,7 +22,8 @@ bool overlap(std::span<const Range> a, std::span<const Range> b) {
 // A compare-and-swap that starts from a loaded guess, in a kernel with no fence, is only a float's addition.
 bool onlyAddsUp(const Touch& touch, const Footprint& footprint) {
   const auto seeds = [&](const Touch& other) {
-    return other.isSync && other.isBlind && !other.writes && overlap(touch.ranges, other.ranges);
+    return other.isSync && other.isBlind && !other.writes &&
+           overlap(touch.ranges.list(), other.ranges.list());
   };
   return touch.writes && std::ranges::any_of(footprint, seeds) &&
          std::ranges::none_of(footprint, &Touch::publishes);
@@ -31,7 +32,7 @@ bool onlyAddsUp(const Touch& touch, const Footprint& footprint) {
 Manner mannerOf(const Touch& touch, const Footprint& footprint) {
   const bool observes = touch.isSync && !touch.isBlind && !onlyAddsUp(touch, footprint);
   const auto rewrites = [&](const Touch& other) {
-    return other.writes && other.block == touch.block && overlap(touch.ranges, other.ranges);
+    return other.writes && other.block == touch.block && overlap(touch.ranges.list(), other.ranges.list());
   };
   return {.site = touch.site,
           .writes = touch.writes,
@@ -68,8 +69,8 @@ Side sideOf(const WorkRef& work, const Manner& manner, const BlockRef& block) {
 }
 
 Overlap overlapOf(const Touch& touch) {
-  Overlap all{.first = touch.ranges.front()};
-  for (const Range& range : touch.ranges) all.bytes += range.end - range.start;
+  Overlap all{.first = touch.ranges.list().front()};
+  for (const Range& range : touch.ranges.list()) all.bytes += range.end - range.start;
   return all;
 }
 
@@ -141,7 +142,7 @@ void Judge::gainFromWriters(Work& work, const Touch& touch, const Manner& manner
     const uint64_t known = syncPast[horizon().edges].tickOf(*track.latest.track);
     if (known >= track.latest.tick) continue;
     for (const Record& record : track.records) {
-      if (!handsOver(record.manner, manner) || !record.bytes.after(known, touch.ranges)) continue;
+      if (!handsOver(record.manner, manner) || !record.bytes.after(known, touch.ranges.list())) continue;
       for (const Edges edges : {kPromised, kDeliberate}) {
         if (edges == kDeliberate && !pedantic_) continue;
         gainInto(work.past[edges], edges, *record.latest, handsOverItself(record.manner, manner));
@@ -159,7 +160,7 @@ void Judge::findEarlierObservers(const Work& work, const Clock& atStart, const T
     if (track.latest.track == work.stamp.track || known >= track.latest.tick) continue;
     for (const Record& record : track.records) {
       if (record.latest->finishedAt < work.startedAt || !handsOver(manner, record.manner) ||
-          !record.bytes.after(known, touch.ranges))
+          !record.bytes.after(known, touch.ranges.list()))
         continue;
       excuse(work, handsOverItself(manner, record.manner), record.manner.onlyReads);
     }
@@ -176,7 +177,7 @@ void Judge::excuse(const Work& work, bool itself, bool forSync) {
   if (itself && forSync) handOver_.sync = work.startedAt;
 }
 
-void Judge::compare(const Side& side, const Manner& manner, std::span<const Range> ranges, const Past& past) {
+void Judge::compare(const Side& side, const Manner& manner, const RangeList& ranges, const Past& past) {
   for (const TrackHistory& track : history_.of(*side.block).tracks) {
     if (side.work && track.latest.track == side.work->stamp.track) continue;
     const uint64_t promised = past[kPromised].tickOf(*track.latest.track);
@@ -185,7 +186,7 @@ void Judge::compare(const Side& side, const Manner& manner, std::span<const Rang
     for (const Record& record : track.records) {
       if (record.latest->stamp.tick <= deliberate || !conflicts(manner, record.manner)) continue;
       if (record.latest->finishedAt > (record.manner.isSync ? handOver_.sync : handOver_.plain)) continue;
-      compareWithRecord(side, manner, ranges, record, {promised, deliberate});
+      compareWithRecord(side, manner, ranges.list(), record, {promised, deliberate});
     }
   }
 }
@@ -227,14 +228,14 @@ void Judge::compareWithLifetime(const Side& side, const Touch& touch, const Past
 
 void Judge::allocated(const WorkRef& work, const BlockRef& block) {
   const Range whole{block->base, block->base + block->size};
-  compare({Act::Allocate, work, work->origin, nullptr, block}, {.writes = true}, {&whole, 1}, work->past);
+  compare({Act::Allocate, work, work->origin, nullptr, block}, {.writes = true}, {whole}, work->past);
   history_.of(*block).allocatedBy = work;
 }
 
 void Judge::freed(const WorkRef& work, const Origin& origin, const BlockRef& block, uint64_t now) {
   const Range whole{block->base, block->base + block->size};
   const Past past = work ? work->past : Past{host_.now(kPromised), host_.now(kDeliberate)};
-  compare({Act::Free, work, origin, nullptr, block}, {.writes = true}, {&whole, 1}, past);
+  compare({Act::Free, work, origin, nullptr, block}, {.writes = true}, {whole}, past);
   // An allocation that has yet to run must still find the uses that did not wait for it.
   if (!work || history_.of(*block).allocatedBy) history_.erase(*block);
   if (!running_.empty())
@@ -245,7 +246,7 @@ void Judge::signalled(const WorkRef& work, const Touch& word, uint64_t value) {
   auto& signals = history_.of(*word.block).signals;
   if (!signals) signals = std::make_unique<std::deque<Signal>>();
   if (signals->size() == kSignalsKept) signals->pop_front();
-  signals->push_back({word.ranges.front().start, value, work});
+  signals->push_back({word.ranges.list().front().start, value, work});
 }
 
 WorkRef Judge::signalOf(const Touch& word, uint64_t found, const std::function<bool(uint64_t)>& satisfies) {
@@ -253,7 +254,7 @@ WorkRef Judge::signalOf(const Touch& word, uint64_t found, const std::function<b
   if (!signals) return nullptr;
   WorkRef first;
   for (auto signal = signals->rbegin(); signal != signals->rend(); ++signal) {
-    if (signal->address != word.ranges.front().start) continue;
+    if (signal->address != word.ranges.list().front().start) continue;
     if (!first && signal->value != found) continue;  // written since
     if (!satisfies(signal->value)) return first;
     first = signal->work;

@@ -61,7 +61,7 @@ class Judge {
   void gainFromWriters(Work& work, const Touch& touch, const Manner& manner, Past& syncPast);
   void findEarlierObservers(const Work& work, const Clock& atStart, const Touch& touch, const Manner& manner);
   void excuse(const Work& work, bool itself, bool forSync);
-  void compare(const Side& side, const Manner& manner, std::span<const Range> ranges, const Past& past);
+  void compare(const Side& side, const Manner& manner, const RangeList& ranges, const Past& past);
   void compareWithRecord(const Side& side, const Manner& manner, std::span<const Range> ranges,
                          const Record& record, std::array<uint64_t, 2> known);
   void compareWithLifetime(const Side& side, const Touch& touch, const Past& past);

@@ -1,4 +1,4 @@
-// Plain loads of memory that nobody has written yet. Most never meet a write, so they are only noted down.
+// Plain accesses that have met no conflicting one. Most never will, so they are only noted down.
 #pragma once
 
 #include <algorithm>
@@ -9,19 +9,20 @@
 
 namespace wavetank::check::waves {
 
-class ReadLog {
+class AccessLog {
   struct Entry {
     Actor by;
     uint64_t base;
     uint64_t lanes;
     int32_t stride;
-    uint32_t hasLows;  // then they follow
+    uint16_t hasLows;    // then they follow
+    uint16_t hasEchoes;  // then a pointer to them follows that
   };
 
  public:
-  static constexpr size_t kLongestEntry = sizeof(Entry) + sizeof(LaneWords);
+  static constexpr size_t kLongestEntry = sizeof(Entry) + sizeof(LaneWords) + sizeof(void*);
 
-  void add(const Shape& shape, const Actor& by) {
+  void add(const Shape& shape, const Actor& by, const Echoes* echoes = nullptr) {
     if (capacity_ - size_ < kLongestEntry) grow();
     std::byte* at = bytes_.get() + size_;
     auto* entry = new (at) Entry;
@@ -30,24 +31,41 @@ class ReadLog {
     entry->lanes = shape.lanes;
     entry->stride = shape.stride;
     entry->hasLows = shape.lows != nullptr;
-    size_ += sizeof(Entry);
-    if (shape.lows == nullptr) return;
-    std::memcpy(at + sizeof(Entry), shape.lows, sizeof(LaneWords));
-    size_ += sizeof(LaneWords);
+    entry->hasEchoes = echoes != nullptr;
+    at += sizeof(Entry);
+    if (shape.lows != nullptr) {
+      std::memcpy(at, shape.lows, sizeof(LaneWords));
+      at += sizeof(LaneWords);
+    }
+    if (echoes != nullptr) {
+      new (at) const Echoes*(echoes);
+      at += sizeof(void*);
+    }
+    size_ = at - bytes_.get();
   }
 
   size_t size() const { return size_; }
   std::span<const std::byte> bytes() const { return {bytes_.get(), size_}; }
   void clear() { size_ = 0; }
 
-  // Calls `visit(shape, actor)` for each entry in a log's bytes, or a copy of them.
+  // Calls `visit(shape, actor)` for each access in a log's bytes, or a copy of them.
   template <class Visit>
   static void forEach(std::span<const std::byte> bytes, Visit&& visit) {
     while (!bytes.empty()) {
       const auto& entry = *reinterpret_cast<const Entry*>(bytes.data());
       const auto* lows = entry.hasLows != 0 ? reinterpret_cast<const uint32_t*>(&entry + 1) : nullptr;
-      visit(Shape{entry.base, entry.lanes, entry.stride, entry.by.laneBytes, lows}, entry.by);
-      bytes = bytes.subspan(lows != nullptr ? kLongestEntry : sizeof(Entry));
+      bytes = bytes.subspan(sizeof(Entry) + (lows != nullptr ? sizeof(LaneWords) : 0));
+      if (entry.hasEchoes == 0) {
+        visit(Shape{entry.base, entry.lanes, entry.stride, entry.by.laneBytes, lows}, entry.by);
+        continue;
+      }
+      for (const Echoes::Load& load : (*reinterpret_cast<const Echoes* const*>(bytes.data()))->loads) {
+        Actor by = entry.by;
+        by.site = Actor::siteOf(load.site);
+        by.laneBytes = load.bytes;
+        visit(Shape{entry.base + load.distance, entry.lanes, entry.stride, load.bytes, lows}, by);
+      }
+      bytes = bytes.subspan(sizeof(void*));
     }
   }
 

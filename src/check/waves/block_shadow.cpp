@@ -7,6 +7,20 @@ namespace {
 constexpr size_t kLogAllowance = size_t{8} << 20;
 constexpr size_t kLogTotal = size_t{64} << 20;
 
+// Adds loads that were logged before anything wrote their bytes. `collide(old, load, line, bytes)` is told of
+// the writes that have come since.
+template <class Collide>
+void replay(std::span<const std::byte> log, Shadow& shadow, bool isShared, Collide collide) {
+  Cursor cursor(shadow, isShared);
+  AccessLog::forEach(log, [&](const Shape& shape, const Actor& by) {
+    forEachPiece(shape, nullptr, [&](const Piece& piece) {
+      const Record load = recordOf(piece, by);
+      addLate(cursor.moveTo(piece.line), load, shadow.store(),
+              [&](const Record& old, uint64_t bytes) { collide(old.by, load.by, piece.line, bytes); });
+    });
+  });
+}
+
 }  // namespace
 
 void BlockShadow::activate() {
@@ -41,7 +55,7 @@ void BlockShadow::append(std::span<const std::byte> log) {
   chunk.size += log.size();
 }
 
-void BlockShadow::takeLog(ReadLog& log, GroupRaces& races) {
+void BlockShadow::takeLog(AccessLog& log, GroupRaces& races) {
   if (!isActive()) {
     const std::lock_guard lock(mutex_);
     if (!isActive()) {

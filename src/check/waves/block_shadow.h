@@ -5,39 +5,12 @@
 #include <optional>
 #include <unordered_map>
 
+#include "check/waves/access_log.h"
 #include "check/waves/findings.h"
 #include "check/waves/knowledge.h"
-#include "check/waves/read_log.h"
 #include "check/waves/shadow.h"
 
 namespace wavetank::check::waves {
-
-// Adds loads that were logged before anything wrote their bytes. `collide(old, load, line, bytes)` is told of
-// the writes that have come since.
-template <class Collide>
-void replay(std::span<const std::byte> log, Shadow& shadow, bool isShared, Collide collide) {
-  struct Judge {
-    const Record& load;
-    uint64_t line;
-    Collide& onWrite;
-
-    bool isBefore(const Actor& old) const {
-      const Actor& by = load.by;
-      return old.group == by.group && old.time <= by.time &&
-             (old.wave == by.wave || old.time < by.time - by.barrierGap);
-    }
-    void collide(const Record& old, uint64_t bytes) { onWrite(old.by, load.by, line, bytes); }
-    bool canMerge(const Actor& old) const { return old.time >= load.by.time - load.by.barrierGap; }
-  };
-  Cursor cursor(shadow, isShared);
-  ReadLog::forEach(log, [&](const Shape& shape, const Actor& by) {
-    forEachPiece(shape, nullptr, [&](const Piece& piece) {
-      const Record load = recordOf(piece, by);
-      Judge judge{load, piece.line, collide};
-      addRecord(cursor.moveTo(piece.line), load, judge, shadow.store());
-    });
-  });
-}
 
 // What the blocks of a launch draw on.
 struct BlockResources {
@@ -56,7 +29,7 @@ struct BlockResources {
 class BlockShadow {
  public:
   // Hand a log over once it is this long.
-  static constexpr size_t kLogBatch = sizeof(BlockResources::LogChunk::bytes) - ReadLog::kLongestEntry;
+  static constexpr size_t kLogBatch = sizeof(BlockResources::LogChunk::bytes) - AccessLog::kLongestEntry;
 
   BlockShadow(const Block& block, BlockResources& resources) : block_(block), resources_(resources) {}
 
@@ -69,7 +42,7 @@ class BlockShadow {
   Shadow& shadow() { return *shadow_; }  // once it is active
 
   // Takes over a thread's log, and empties it.
-  void takeLog(ReadLog& log, GroupRaces& races);
+  void takeLog(AccessLog& log, GroupRaces& races);
 
  private:
   void append(std::span<const std::byte> log);

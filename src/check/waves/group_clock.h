@@ -34,17 +34,16 @@ class GroupClock {
     const bool isInformed = (informed_ >> wave & 1) != 0;
     // What it knows of its own group goes out with its flags.
     const bool isBarrierCut = isInformed && learned_[wave].lastNeighbour >= barrier_;
-    const uint32_t siteId = site != nullptr && site->id <= Actor::kMaxSite ? site->id : 0;
     return Actor::make(group_, time_, gap(drained_[wave]), isBarrierCut ? 0 : gap(barrier_), wave, isInformed,
-                       siteId, laneBytes, use);
+                       Actor::siteOf(site), laneBytes, use);
   }
 
   bool isBefore(const Actor& old, const Actor& now) const {
     if (old.group == group_ && (old.wave == now.wave || old.time < barrier_)) return true;
     return now.isInformed != 0 && hasLearnedOf(old, now);
   }
-  // Whether the wave has not passed a barrier, or made a known sync write, since an access of its own.
-  bool isRecent(const Actor& own) const { return own.time > std::max(barrier_, released_[own.wave]); }
+  // When the wave last passed a barrier, or made a known sync write.
+  uint32_t lastCut(uint32_t wave) const { return std::max(barrier_, released_[wave]); }
 
   // `zero` is the address of the shape's offset 0.
   void releaseGlobal(const Actor& by, const Shape& shape, uintptr_t zero);

@@ -6,7 +6,6 @@
 namespace wavetank::check::waves {
 namespace {
 
-constexpr size_t kLongestLocalLog = size_t{256} << 10;
 constexpr uint32_t kRewindTime = 1U << 28;
 constexpr uint32_t kLastTime = UINT32_MAX - (1U << 16);
 
@@ -42,7 +41,8 @@ class RaceDetector::Judge {
   bool isBefore(const Actor& old) const { return detector_.clock_.isBefore(old, by_); }
 
   bool canMerge(const Actor& old) const {
-    return isSync(by_.use) ? old.time > detector_.clock_.barrierTime() : detector_.clock_.isRecent(old);
+    const GroupClock& clock = detector_.clock_;
+    return old.time > (isSync(by_.use) ? clock.barrierTime() : clock.lastCut(old.wave));
   }
 
   [[gnu::noinline]] void collide(const Record& old, uint64_t bytes) {
@@ -92,7 +92,7 @@ void RaceDetector::begin(uint32_t group, uint32_t waveCount) {
   clock_.begin(group, waveCount);
   classifier_.begin();
   hasDiverged_ = false;
-  startInterval();
+  localLog_.clear();
   watchesLocal_ = wantsRaces_ && waveCount > 1;
   watchesGlobal_ = watchesLocal_ || (wantsRaces_ && info_.gridSize != info_.groupSize);
 }
@@ -102,16 +102,11 @@ void RaceDetector::finish() {
   races_.flush();
 }
 
-void RaceDetector::startInterval() {
-  localWrites_ = localLoads_ = {};
-  localLog_.clear();
-}
-
 void RaceDetector::openBarrier() {
   if (clock_.time() >= kLastTime) return giveUp();
   clock_.openBarrier();
   classifier_.openBarrier();
-  startInterval();
+  localLog_.clear();
 }
 
 // Its sync writes go unseen from now on, so no wave's verdict can be trusted.
@@ -157,33 +152,57 @@ Shadow& RaceDetector::localShadow() {
   return local_->shadow;
 }
 
-void RaceDetector::replayLocalLoads() {
-  Shadow& shadow = localShadow();
-  {
-    Cursor cursor(shadow, false);
-    for (uint64_t line = localLoads_.start / kLineBytes; line * kLineBytes < localLoads_.end; line++)
-      forgetBefore(cursor.moveTo(line), clock_.barrierTime());
-  }
-  replay(localLog_.bytes(), shadow, false, [](auto&&...) {});
-  localLog_.clear();
-  localLoads_ = {};
+void RaceDetector::replayLocal(const WaveAccess& next) {
+  localLog_.replayInto(localShadow(), clock_.barrierTime(),
+                       reinterpret_cast<const std::byte*>(next.memoryOffset));
+}
+
+inline bool RaceDetector::mayLogLocal(LocalLog::Span span, uint32_t wave, Use use) const {
+  if (!localLog_.isClear(span, wave, use)) return false;
+  // The values of logged stores are in memory alone.
+  if (use == Use::Atomic) return !localLog_.anyStored(span);
+  // The log cannot tell a wave's stores before a sync write from those after it.
+  return !isSync(use) &&
+         (clock_.lastCut(wave) == clock_.barrierTime() || (use == Use::Read && !localLog_.anyStored(span)));
 }
 
 inline void RaceDetector::accessLocal(const WaveAccess& access, Use use) {
   const Shape shape = shapeOf(access, 0, scratch_);
   const Actor by = clock_.tick(access.wave, use, access.site, shape.laneBytes);
-  if (use == Use::Read && !localWrites_.meets(access)) {
-    localLog_.add(shape, by);
-    localLoads_.add(access);
-    if (localLog_.size() > kLongestLocalLog) replayLocalLoads();
-    return;
-  }
-  if (isWrite(use)) {
-    if (localLoads_.meets(access)) replayLocalLoads();
-    localWrites_.add(access);
-  }
-  record(access, shape, by, localShadow(), 0);
+  const LocalLog::Span span{static_cast<uint32_t>(access.start), static_cast<uint32_t>(access.end)};
+  // A compare-and-swap looks for the load of its guess.
+  const bool isLogged =
+      mayLogLocal(span, access.wave, use) && access.access.atomic != ir::AtomicOp::CompareSwap;
+  localLog_.claim(span, access.wave, use);
+  if (isLogged ? localLog_.isLong() : localLog_.holdsBack(span, isWrite(use))) replayLocal(access);
+  if (isLogged)
+    localLog_.add(span, shape, by);
+  else
+    record(access, shape, by, localShadow(), 0);
   if (isWrite(use) && isSync(use)) clock_.releaseLocal(by, shape);
+}
+
+bool RaceDetector::takeLocalLoads(const WaveAccess& first, const Echoes& echoes) {
+  constexpr size_t kFew = 3;
+  if (!watchesLocal_) return true;
+  const auto spanOf = [&](uint32_t distance, uint32_t bytes) {
+    return LocalLog::Span{static_cast<uint32_t>(first.start + distance),
+                          static_cast<uint32_t>(first.end - first.access.bytes + distance + bytes)};
+  };
+  const LocalLog::Span all = spanOf(0, echoes.reach);
+  if (clock_.time() >= kLastTime || !mayLogLocal(all, first.wave, Use::Read)) return false;
+  classifier_.seeSeveralLoads();
+  // As in a reduction, other waves may write between a few.
+  if (echoes.loads.size() <= kFew) {
+    for (const Echoes::Load& load : echoes.loads)
+      localLog_.claim(spanOf(load.distance, load.bytes), first.wave, Use::Read);
+  } else {
+    localLog_.claim(all, first.wave, Use::Read);
+  }
+  if (localLog_.isLong()) replayLocal(first);
+  const Shape shape = shapeOf(first, 0, scratch_);
+  localLog_.add(all, shape, clock_.tick(first.wave, Use::Read, first.site, shape.laneBytes), &echoes);
+  return true;
 }
 
 inline RaceDetector::View& RaceDetector::viewOf(const Block& block) {
@@ -207,6 +226,27 @@ void RaceDetector::handOverLogs() {
   logging_.clear();
 }
 
+inline void RaceDetector::noteOrRecord(const WaveAccess& access, const Shape& shape, const Actor& by,
+                                       BlockShadow& shared) {
+  const uint64_t start = access.start - shared.zero();
+  const uint64_t end = access.end - shared.zero();
+  const std::byte* stored = isStore(by.use) ? stored_.gather(access) : nullptr;
+  uint64_t notedPage = UINT64_MAX;
+  bool isNoted = true;
+  for (uint64_t first = start / kPageBytes * kPageBytes; first < end; first += kPageBytes) {
+    Page& page = shared.shadow().page(first / kPageBytes);
+    const std::lock_guard lock(page.lock);
+    if (page.lines == nullptr &&
+        page.notes.add({shape.base - first, shape.lanes, shape.stride, shape.laneBytes}, by,
+                       std::max(start, first) - first, std::min<uint64_t>(end - first, kPageBytes),
+                       clock_.barrierTime(), stored, page.values.data()))
+      notedPage = first / kPageBytes;
+    else
+      isNoted = false;
+  }
+  if (!isNoted) record(access, shape, by, shared.shadow(), shared.zero(), notedPage);
+}
+
 inline void RaceDetector::accessGlobal(const WaveAccess& access, Use use) {
   View& view = viewOf(*access.block);
   BlockShadow& shared = *view.shared;
@@ -223,6 +263,7 @@ inline void RaceDetector::accessGlobal(const WaveAccess& access, Use use) {
   }
   if (view.log.size() != 0) shared.takeLog(view.log, races_);
   if (!isActive) shared.activate();
+  if (PageNotes::suits(shape, use)) return noteOrRecord(access, shape, by, shared);
   record(access, shape, by, shared.shadow(), shared.zero());
   if (!isWrite(use) || !isSync(use)) return;
   handOverLogs();
@@ -230,22 +271,24 @@ inline void RaceDetector::accessGlobal(const WaveAccess& access, Use use) {
 }
 
 void RaceDetector::record(const WaveAccess& access, const Shape& shape, const Actor& by, Shadow& shadow,
-                          uintptr_t zero) {
+                          uintptr_t zero, uint64_t notedPage) {
   const bool isLocal = access.block == nullptr;
   const bool takesGuess = access.access.atomic == ir::AtomicOp::CompareSwap;
   Cursor cursor(shadow, !isLocal);
   forEachPiece(shape, isStore(by.use) ? stored_.gather(access) : nullptr, [&](const Piece& piece) {
+    if (piece.line / kPageLines == notedPage) return;
     Line& line = cursor.moveTo(piece.line);
     std::byte* values = cursor.values(piece.line);
     if (isLocal) forgetBefore(line, clock_.barrierTime());
     Record added = recordOf(piece, by);
-    if (takesGuess || (isLocal && by.use == Use::Read)) {
+    if (takesGuess) {
       for (const Record& old : line.records()) {
-        if (old.by.group != by.group || old.by.wave != by.wave || (old.bytes & piece.bytes) == 0) continue;
-        if (takesGuess && old.by.use == Use::Read) races_.noteSeed(old.by.site);
-        // Whatever races with reading back a store also races with the store, unless it stores the same.
-        if (!takesGuess && isStore(old.by.use) && clock_.isRecent(old.by)) added.bytes &= ~old.bytes;
+        if (old.by.group == by.group && old.by.wave == by.wave && old.by.use == Use::Read &&
+            (old.bytes & piece.bytes) != 0)
+          races_.noteSeed(old.by.site);
       }
+    } else if (isLocal && by.use == Use::Read) {
+      added.bytes &= ~storedBy(line, by, clock_.lastCut(by.wave));
       if (added.bytes == 0) return;
     }
     if (line.count == 0) {

@@ -5,6 +5,7 @@
 
 #include "check/waves/block_shadow.h"
 #include "check/waves/group_clock.h"
+#include "check/waves/local_log.h"
 #include "check/waves/use_classifier.h"
 
 namespace wavetank::check::waves {
@@ -17,6 +18,7 @@ class RaceDetector {
   void finish();  // after its last group
 
   void beforeAccess(const WaveAccess& access);
+  bool takeLocalLoads(const WaveAccess& first, const Echoes& echoes);
   void afterSyncRead(const WaveAccess& access);
   void fence(uint32_t wave, ir::FenceKind kind);
   void openBarrier();
@@ -29,18 +31,8 @@ class RaceDetector {
   struct View {
     const Block* block = nullptr;
     BlockShadow* shared = nullptr;
-    ReadLog log;
+    AccessLog log;
     bool isListed = false;  // in `logging_`
-  };
-  struct Hull {
-    uintptr_t start = UINTPTR_MAX;
-    uintptr_t end = 0;
-
-    bool meets(const WaveAccess& access) const { return access.start < end && start < access.end; }
-    void add(const WaveAccess& access) {
-      start = std::min(start, access.start);
-      end = std::max(end, access.end);
-    }
   };
   struct Local {
     explicit Local(uint32_t bytes) : shadow(store, bytes) {}
@@ -54,11 +46,13 @@ class RaceDetector {
   }
   void accessLocal(const WaveAccess& access, Use use);
   void accessGlobal(const WaveAccess& access, Use use);
-  void record(const WaveAccess& access, const Shape& shape, const Actor& by, Shadow& shadow, uintptr_t zero);
+  bool mayLogLocal(LocalLog::Span span, uint32_t wave, Use use) const;
+  void noteOrRecord(const WaveAccess& access, const Shape& shape, const Actor& by, BlockShadow& shared);
+  void record(const WaveAccess& access, const Shape& shape, const Actor& by, Shadow& shadow, uintptr_t zero,
+              uint64_t notedPage = UINT64_MAX);
   void acquire(const WaveAccess& access, Use use);
   Shadow& localShadow();
-  void replayLocalLoads();
-  void startInterval();
+  void replayLocal(const WaveAccess& next);
   View& viewOf(const Block& block);
   View& findView(const Block& block);
   void handOverLogs();
@@ -74,10 +68,7 @@ class RaceDetector {
   bool watchesGlobal_ = false;
   bool hasDiverged_ = false;
 
-  // Since the last barrier. Only loads that meet a write reach the shadow.
-  Hull localWrites_;
-  Hull localLoads_;
-  ReadLog localLog_;
+  LocalLog localLog_;
   std::unique_ptr<Local> local_;
 
   std::unordered_map<const Block*, View> views_;

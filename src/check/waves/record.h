@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "report/trace.h"
+
 namespace wavetank::check::waves {
 
 constexpr uint32_t kLineBytes = 64;
@@ -68,6 +70,10 @@ struct Actor {
   uint32_t laneBytes : 7;
   Use use : 3;
   uint32_t isMerged : 1;  // stands for later accesses from the same site too
+
+  static uint32_t siteOf(report::TraceRef trace) {
+    return trace != nullptr && trace->id <= kMaxSite ? trace->id : 0;
+  }
 
   // Setting the fields one by one goes through memory in small pieces, which stalls the copy that follows.
   static Actor make(uint32_t group, uint32_t time, uint32_t drainGap, uint32_t barrierGap, uint32_t wave,

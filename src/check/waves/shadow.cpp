@@ -52,7 +52,19 @@ void copyBytes(std::byte* to, const std::byte* from, uint64_t wanted) {
 
 Page* ShadowStore::takePage() {
   pageCount_.fetch_add(1, std::memory_order_relaxed);
-  return pages_.take();
+  Page* page = pages_.take();
+  page->lines = nullptr;
+  page->notes.clear();
+  return page;
+}
+
+void ShadowStore::giveLines(Page& page) {
+  page.lines = lines_.take();
+  page.notes.forEach([&](const Piece& piece, const Actor& by) {
+    Line& line = (*page.lines)[piece.line];
+    line.open(generation_);
+    addLate(line, recordOf(piece, by), *this, [](auto&&...) {});
+  });
 }
 
 bool ShadowStore::grow(Line& line) {
@@ -87,9 +99,9 @@ bool ShadowStore::grow(Line& line) {
 // Both levels of the table are about as long, so a huge block costs little.
 Shadow::Shadow(ShadowStore& store, uint64_t bytes)
     : store_(store),
-      leafBits_(std::bit_width(bytes / (kPageLines * kLineBytes)) / 2 + 1),
+      leafBits_(std::bit_width(bytes / kPageBytes) / 2 + 1),
       leafMask_((uint64_t{1} << leafBits_) - 1),
-      leaves_((bytes / (kPageLines * kLineBytes) >> leafBits_) + 1) {}
+      leaves_((bytes / kPageBytes >> leafBits_) + 1) {}
 
 Shadow::~Shadow() {
   for (const std::atomic<Leaf*>& leaf : leaves_) delete[] leaf.load(std::memory_order_relaxed);

@@ -5,8 +5,8 @@
 #include <memory>
 #include <span>
 
+#include "check/waves/page_notes.h"
 #include "check/waves/pool.h"
-#include "check/waves/record.h"
 
 namespace wavetank::check::waves {
 
@@ -35,13 +35,26 @@ inline void forgetBefore(Line& line, uint32_t barrierTime) {
   if (line.count != 0 && line.records()[0].by.time < barrierTime) line.count = 0;
 }
 
-constexpr uint32_t kPageLines = 64;
+// What a wave has stored since some time. Whatever races with reading that back also races with the store,
+// unless it stores the same.
+inline uint64_t storedBy(Line& line, const Actor& by, uint32_t since) {
+  uint64_t bytes = 0;
+  for (const Record& old : line.records()) {
+    if (old.by.group == by.group && old.by.wave == by.wave && isStore(old.by.use) && old.by.time > since)
+      bytes |= old.bytes;
+  }
+  return bytes;
+}
 
+using Lines = std::array<Line, kPageLines>;
+
+// It has notes until the first access that they cannot take, and lines from then on.
 struct Page {
   SpinLock lock;
-  std::array<Line, kPageLines> lines;
+  Lines* lines;
+  PageNotes notes;
   // Memory itself cannot say what was stored: another thread's store may be announced but not yet made.
-  std::array<std::array<std::byte, kLineBytes>, kPageLines> values;
+  alignas(kLineBytes) std::array<std::byte, kPageBytes> values;
 };
 
 // The bytes of a line, among `wanted`, in which two sets of values differ.
@@ -53,6 +66,7 @@ class ShadowStore {
  public:
   uint64_t generation() const { return generation_; }
   Page* takePage();
+  void giveLines(Page& page);  // with its notes in them
   // Fails once crowded lines have used up their share of memory.
   bool grow(Line& line);
 
@@ -61,6 +75,7 @@ class ShadowStore {
 
   uint64_t generation_ = newGeneration();
   Borrowed<Page> pages_;
+  Borrowed<Lines> lines_;
   Borrowed<Spill> spills_;
   std::atomic<size_t> pageCount_ = 0;
   std::atomic<bool> hasRunOut_ = false;
@@ -109,12 +124,13 @@ class Cursor {
       number_ = line / kPageLines;
       page_ = &shadow_.page(number_);
       if (isShared_) page_->lock.lock();
+      if (page_->lines == nullptr) shadow_.store().giveLines(*page_);
     }
-    Line& found = page_->lines[line % kPageLines];
+    Line& found = (*page_->lines)[line % kPageLines];
     found.open(generation_);
     return found;
   }
-  std::byte* values(uint64_t line) { return page_->values[line % kPageLines].data(); }
+  std::byte* values(uint64_t line) { return &page_->values[line % kPageLines * kLineBytes]; }
 
  private:
   void leave() {
@@ -177,6 +193,25 @@ void addRecord(Line& line, const Record& added, Judge& judge, ShadowStore& store
   } else if (by.use == Use::Word) {
     line.hasLostFlag = 1;
   }
+}
+
+// The same for an access of some time ago, which says by itself what came before it.
+template <class Collide>
+void addLate(Line& line, const Record& added, ShadowStore& store, Collide onRace) {
+  struct Judge {
+    const Actor& by;
+    Collide& collide;
+
+    bool isBefore(const Actor& old) const {
+      return old.group == by.group && old.time <= by.time &&
+             (old.wave == by.wave || old.time < by.time - by.barrierGap);
+    }
+    // A store may have been published since, though only by way of a drain.
+    bool canMerge(const Actor& old) const {
+      return old.time >= by.time - (isStore(by.use) ? std::min(by.barrierGap, by.drainGap) : by.barrierGap);
+    }
+  } judge{added.by, onRace};
+  addRecord(line, added, judge, store);
 }
 
 }  // namespace wavetank::check::waves

@@ -1,16 +1,23 @@
 #include "check/waves/shape.h"
 
+#include <xmmintrin.h>
+
 namespace wavetank::check::waves {
 
 void narrow(const uint64_t* wide, LaneWords& lows) {
   for (uint32_t lane = 0; lane < ir::kWaveSize; lane++) lows[lane] = static_cast<uint32_t>(wide[lane]);
 }
 
-bool areEndToEnd(const uint32_t* lows, uint32_t laneBytes) {
-  uint32_t wrong = 0;
-  uint32_t expected = lows[0];
-  for (uint32_t lane = 0; lane < ir::kWaveSize; lane++, expected += laneBytes) wrong |= lows[lane] ^ expected;
-  return wrong == 0;
+uint64_t findFollowers(const uint32_t* lows, uint32_t laneBytes) {
+  using Words [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]] = uint32_t;
+  const auto wordsAt = [&](uint32_t lane) { return *reinterpret_cast<const Words*>(lows + lane); };
+  const auto fourFrom = [&](uint32_t lane) {
+    const auto follows = wordsAt(lane) - wordsAt(lane - 1) == laneBytes;
+    return static_cast<uint64_t>(_mm_movemask_ps(std::bit_cast<__m128>(follows))) << lane;
+  };
+  uint64_t followers = fourFrom(1);
+  for (uint32_t lane = 4; lane < ir::kWaveSize; lane += 4) followers |= fourFrom(lane);
+  return followers;
 }
 
 const std::byte* StoredValues::gather(const WaveAccess& access) {

@@ -27,7 +27,8 @@ constexpr uint64_t kWidestShape = INT32_MAX;
 
 using LaneWords = std::array<uint32_t, ir::kWaveSize>;
 void narrow(const uint64_t* wide, LaneWords& lows);
-bool areEndToEnd(const uint32_t* lows, uint32_t laneBytes);
+// The lanes that start where the one before them ends.
+uint64_t findFollowers(const uint32_t* lows, uint32_t laneBytes);
 
 // `zero` is the address of offset 0. The shape may point into `scratch`, or at the access's addresses.
 inline Shape shapeOf(const WaveAccess& access, uintptr_t zero, LaneWords& scratch) {
@@ -46,10 +47,6 @@ inline Shape shapeOf(const WaveAccess& access, uintptr_t zero, LaneWords& scratc
   if (addresses.bytes == 8) {
     narrow(static_cast<const uint64_t*>(addresses.elements), scratch);
     lows = scratch.data();
-  }
-  if (access.lanes == UINT64_MAX && access.end - access.start == ir::kWaveSize * laneBytes &&
-      areEndToEnd(lows, laneBytes)) {
-    return {access.start - zero, access.lanes, static_cast<int32_t>(laneBytes), laneBytes};
   }
   return {access.start - zero, access.lanes, static_cast<int32_t>(access.start - addresses.first), laneBytes,
           lows};
@@ -82,9 +79,12 @@ void forEachPiece(const Shape& shape, const std::byte* stored, Visit&& visit) {
   Piece piece;
   std::array<std::byte, kLineBytes> mixed;
   const bool isEndToEnd = shape.isEndToEnd();
+  const uint64_t followers = shape.lows != nullptr ? findFollowers(shape.lows, shape.laneBytes)
+                             : isEndToEnd          ? UINT64_MAX
+                                                   : 0;
   for (uint64_t left = shape.lanes; left != 0;) {
     const uint32_t lane = std::countr_zero(left);
-    const uint32_t laneCount = isEndToEnd ? std::countr_one(left >> lane) : 1;
+    const uint32_t laneCount = std::countr_one((left & followers) >> lane | 1U);
     left &= ~byteMask(lane, laneCount);
     uint64_t offset = shape.offsetOf(lane);
     for (uint32_t at = lane * shape.laneBytes, end = at + laneCount * shape.laneBytes; at < end;) {

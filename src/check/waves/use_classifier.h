@@ -25,6 +25,7 @@ class UseClassifier {
 
   void begin();
   void openBarrier() { looping_ = {}; }
+  void seeSeveralLoads() { looping_ = {}; }
   void invalidate(uint32_t wave) { fenced_ |= 1U << wave; }
   void pause();
 

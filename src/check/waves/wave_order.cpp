@@ -97,6 +97,11 @@ class Group final : public GroupOrder {
     progress_.beforeAccess(access);
     races_.beforeAccess(access);
   }
+  bool takeLocalLoads(const WaveAccess& first, const Echoes& echoes) override {
+    if (!races_.takeLocalLoads(first, echoes)) return false;
+    progress_.beforeAccess(first);
+    return true;
+  }
   void afterSyncRead(const WaveAccess& access) override {
     if (access.operation == Operation::Atomic) progress_.afterAtomic(access);
     races_.afterSyncRead(access);
