@@ -9,7 +9,7 @@ constexpr int kStepLimit = 300;
 
 }  // namespace
 
-size_t Bdds::Hash::operator()(const Triple& triple) const {
+size_t Bdds::Hash::operator()(const Triple& triple) const noexcept {
   constexpr uint64_t kOddMixer = 0x9e37'79b9'7f4a'7c15;
   return (triple.first * kOddMixer + static_cast<uint32_t>(triple.high)) * kOddMixer +
          static_cast<uint32_t>(triple.low);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -36,7 +37,7 @@ class Bdds {
     bool operator==(const Triple&) const = default;
   };
   struct Hash {
-    size_t operator()(const Triple& triple) const;
+    size_t operator()(const Triple& triple) const noexcept;
   };
 
   uint64_t level(Bdd f) const { return nodes_[static_cast<uint32_t>(f)].first; }
@@ -46,9 +47,10 @@ class Bdds {
   Bdd quantify(Bdd f, uint32_t rank, bool exists);
 
   std::vector<Triple> nodes_{{0, Bdd::False, Bdd::False}, {0, Bdd::True, Bdd::True}};
-  std::unordered_map<Triple, Bdd, Hash> unique_;
-  std::unordered_map<Triple, Bdd, Hash> chosen_;
-  std::unordered_map<Triple, Bdd, Hash> quantified_;
+  std::pmr::monotonic_buffer_resource memory_{std::pmr::new_delete_resource()};
+  std::pmr::unordered_map<Triple, Bdd, Hash> unique_{&memory_};
+  std::pmr::unordered_map<Triple, Bdd, Hash> chosen_{&memory_};
+  std::pmr::unordered_map<Triple, Bdd, Hash> quantified_{&memory_};
   uint32_t variables_ = 0;
   int stepsLeft_ = 0;
 };

@@ -47,11 +47,6 @@ Value Graph::addPhi(BlockId block, Type type) {
   return phi;
 }
 
-std::optional<uint64_t> Graph::constantOf(Value value) const {
-  const Node& node = function_[value];
-  return node.op == Op::Const ? std::optional(node.imm) : std::nullopt;
-}
-
 Value Graph::addNode(Node node) {
   node.pc = pc_;
   function_.nodes.push_back(std::move(node));

@@ -45,7 +45,9 @@ class Graph {
   Type typeOf(Value value) const { return function_[value].type; }
   bool is(Value value, Op op) const { return function_[value].op == op; }
   Value arg(Value value, size_t position) const { return function_[value].args[position]; }
-  std::optional<uint64_t> constantOf(Value value) const;
+  std::optional<uint64_t> constantOf(Value value) const {
+    return is(value, Op::Const) ? std::optional(function_[value].imm) : std::nullopt;
+  }
   bool isConstant(Value value, uint64_t bits) const { return constantOf(value) == bits; }
   Function& function() { return function_; }
 

@@ -53,10 +53,9 @@ void optimize(Function& function, const Assumptions& assumptions,
   rewriter.sweep();
   skipMerges(rewriter);
   rewriter.sweep(regroup);
+  dropUnseenWork(rewriter);
   joinStoredHalves(rewriter);
   resolveApertures(rewriter);
-  rewriter.sweep(regroup);
-  dropUnseenWork(rewriter);
   rewriter.sweep(regroup);
 
   if (instrument) instrument(rewriter);

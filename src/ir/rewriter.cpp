@@ -119,7 +119,8 @@ void Rewriter::updateOperands(Value user) {
 Value Rewriter::visit(Value root) {
   root = current(root);
   if (isDone(root)) return root;
-  std::vector<Value> stack{root};
+  std::vector<Value>& stack = visiting_;
+  stack.assign(1, root);
   while (!stack.empty()) {
     const Value value = stack.back() = current(stack.back());
     if (isDone(value)) {
@@ -135,7 +136,7 @@ Value Rewriter::visit(Value root) {
       }
     }
     if (stack.size() > depth) continue;
-    done_.resize(function().nodes.size());
+    if (index(value) >= done_.size()) done_.resize(function().nodes.size());
     done_[index(value)] = true;
     replace(value, remake(value));
   }

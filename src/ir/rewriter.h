@@ -43,6 +43,7 @@ class Rewriter : public Graph {
   std::vector<Value> replacements_;
   std::vector<bool> done_;
   std::vector<Value> openPhis_;  // their operands are still to be visited
+  std::vector<Value> visiting_;  // kept only to spare allocations
   const Rule* rule_ = nullptr;
   bool changed_ = false;
 };

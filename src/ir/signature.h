@@ -12,14 +12,13 @@ struct Signature {
   Result result;
 };
 
-constexpr Signature signature(Op op) {
-  constexpr Signature kSignatures[] = {
+inline constexpr Signature kSignatures[] = {
 #define OP(name, operands, result, traits) {operands, Result::result},
 #include "ir/ops.def"
 #undef OP
-  };
-  return kSignatures[static_cast<size_t>(op)];
-}
+};
+
+constexpr Signature signature(Op op) { return kSignatures[static_cast<size_t>(op)]; }
 
 // The type of a pure operation's operand, where `sizing` is the type that its user chose.
 constexpr Type operandType(Op op, size_t position, Type sizing) {
