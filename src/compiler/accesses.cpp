@@ -178,6 +178,18 @@ class Accesses::Site {
     return parts;
   }
 
+  Results strided(Value* address, int64_t stride) {
+    constexpr int64_t kLanesAhead = 2 * ir::kWaveSize;
+    Value* pointer = pointerTo(address);
+    if (address_.prefetches) {
+      // For reading, into the second-level cache, as data.
+      b_.CreateIntrinsic(
+          llvm::Intrinsic::prefetch, b_.getPtrTy(),
+          {values_.offsetBy(pointer, stride * kLanesAhead), b_.getInt32(0), b_.getInt32(2), b_.getInt32(1)});
+    }
+    return transfers_.strided(pointer, stride);
+  }
+
   void addRegularWays() {
     Value* regular = b_.CreateAnd(inRange_, isShared(base_));
     if (stride_ == 0) {
@@ -186,7 +198,7 @@ class Accesses::Site {
     } else if (Value* possible = transfers_.conditionForStride(stride_)) {
       expectsPattern_ = llvm::isa<llvm::Constant>(possible);
       ways_.when(b_.CreateAnd(regular, possible), expectsPattern_ ? Odds::Sure : Odds::Even,
-                 [&] { return transfers_.strided(pointerTo(base_), stride_); });
+                 [&] { return strided(base_, stride_); });
     }
   }
 
@@ -207,7 +219,7 @@ class Accesses::Site {
     };
     Value* dense = risesBy(static_cast<int64_t>(access_.bytes / term.scale));
     ways_.when(b_.CreateAnd(dense, transfers_.conditionForStride(access_.bytes)), Odds::Even,
-               [&] { return transfers_.strided(pointerTo(start), access_.bytes); });
+               [&] { return strided(start, access_.bytes); });
     if (node_.op == ir::Op::Load && !ways_.isSettled()) {
       ways_.when(risesBy(0), Odds::Even, [&] { return singleForAll(start); });
     }

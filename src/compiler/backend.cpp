@@ -42,10 +42,13 @@ llvm::TargetMachine& machineFor(VectorExtension extension) {
   if (target == nullptr) throw Error(error);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  machine.reset(target->createTargetMachine(kTriple,
-                                            extension == VectorExtension::Avx512 ? "x86-64-v4" : "x86-64-v3",
-                                            "+fast-gather,-prefer-256-bit", options, llvm::Reloc::PIC_,
-                                            llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+  const bool avx512 = extension == VectorExtension::Avx512;
+  // Where there is only AVX2, two fixed shuffles are often quicker than one by a vector of indices.
+  const char* tuning =
+      avx512 ? "+fast-gather,-prefer-256-bit" : "+fast-gather,-fast-variable-crosslane-shuffle";
+  machine.reset(target->createTargetMachine(kTriple, avx512 ? "x86-64-v4" : "x86-64-v3", tuning, options,
+                                            llvm::Reloc::PIC_, llvm::CodeModel::Small,
+                                            llvm::CodeGenOptLevel::Default));
   return *machine;
 }
 

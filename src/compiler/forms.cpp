@@ -103,28 +103,32 @@ void planAccess(Plan& plan, Value access, const std::vector<bool>& followsLanes)
   }
 }
 
-// A loop with no barrier and no write that others could see may become a region, which has no whole waves.
-std::vector<bool> findQuietLoopBlocks(const ir::Function& f) {
-  const auto isLoud = [&](Value value) {
-    const Op op = f[value].op;
-    return op == Op::Barrier || op == Op::Atomic ||
-           (op == Op::Store && f[value].access().space != ir::Space::Private);
+// The blocks of each loop that holds no such node.
+std::vector<bool> findLoopBlocksWithout(const ir::Function& f, bool (*isExcluded)(const Node&)) {
+  std::vector<bool> found(f.blocks.size());
+  const auto holdsOne = [&](ir::BlockId block) {
+    return std::ranges::any_of(f[block].body, [&](Value value) { return isExcluded(f[value]); });
   };
-  std::vector<bool> isQuiet(f.blocks.size());
   const ir::ControlFlow flow(f);
   for (const ir::Loop& loop : flow.loops()) {
-    if (std::ranges::any_of(loop.blocks,
-                            [&](ir::BlockId block) { return std::ranges::any_of(f[block].body, isLoud); }))
-      continue;
-    for (const ir::BlockId block : loop.blocks) isQuiet[index(block)] = true;
+    if (std::ranges::any_of(loop.blocks, holdsOne)) continue;
+    for (const ir::BlockId block : loop.blocks) found[index(block)] = true;
   }
-  return isQuiet;
+  return found;
+}
+
+bool isBarrier(const Node& node) { return node.op == Op::Barrier; }
+
+bool isSeenByOthers(const Node& node) {
+  return isBarrier(node) || node.op == Op::Atomic ||
+         (node.op == Op::Store && node.access().space != ir::Space::Private);
 }
 
 // An index against a bound, or against one value. A few scalars nearly always settle that for the wave.
 void findIndexTests(Plan& plan) {
   const ir::Function& f = plan.function;
-  const std::vector<bool> isQuiet = findQuietLoopBlocks(f);
+  // Such a loop may become a region, which has no whole waves.
+  const std::vector<bool> isQuiet = findLoopBlocksWithout(f, isSeenByOthers);
   const auto isRegular = [&](Value operand) {
     return plan[operand].form == Form::Scalar && std::abs(plan[operand].stride) <= INT32_MAX &&
            f[operand].type != ir::Type::Bool;
@@ -190,9 +194,13 @@ void chooseForms(Plan& plan, uint32_t rowLanes) {
     value.operands = f.nodes[i].args;
   }
   findIndexTests(plan);
+  const std::vector<bool> runsAlone = findLoopBlocksWithout(f, isBarrier);
   const std::vector<bool> followsLanes = findLaneFollowers(f);
   for (uint32_t i = 0; i < f.nodes.size(); i++) {
-    if (isAccess(f.nodes[i].op)) planAccess(plan, Value{i}, followsLanes);
+    if (!isAccess(f.nodes[i].op)) continue;
+    planAccess(plan, Value{i}, followsLanes);
+    plan.addresses[Value{i}].prefetches = runsAlone[index(f.nodes[i].block)] && f.nodes[i].op == Op::Load &&
+                                          f.nodes[i].access().space == ir::Space::Global;
   }
   findWindows(plan);
   dropUnused(plan);

@@ -42,7 +42,10 @@ struct Address {
   std::vector<Term> terms;
   std::optional<Detour> detour;
   uint64_t offset = 0;
-  bool mayBeRegular = false;   // whether vector terms are worth testing for a pattern as the code runs
+  bool mayBeRegular = false;  // whether vector terms are worth testing for a pattern as the code runs
+  // A wave runs a loop without barriers by itself, in strides that the processor cannot foresee. What lies
+  // just beyond its lanes is for the waves that come next.
+  bool prefetches = false;
   bool mayBeVariable = false;  // whether to test for one private address in every lane
 };
 

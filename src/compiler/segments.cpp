@@ -150,7 +150,8 @@ void chooseInterleaved(Plan& plan) {
   size_t left = kBudget;
   for (BlockPlan& block : plan.blocks) {
     for (Segment& segment : block.segments) {
-      const size_t length = segment.chunkNodes.size();
+      const auto length = static_cast<size_t>(std::ranges::count_if(
+          segment.chunkNodes, [&](Value value) { return plan[value].flush != Flush::Needless; }));
       const auto accesses = static_cast<size_t>(std::ranges::count_if(
           segment.chunkNodes, [&](Value value) { return isAccess(plan.function[value].op); }));
       if (length < kShortest || accesses * kOperationsEachAccess > length || length > left) continue;

@@ -63,7 +63,7 @@ bool transferVariable(const Wave& wave, Access access, uint64_t mask, const uint
   const size_t first = std::countr_zero(mask);
   const size_t end = std::bit_width(mask);
   const auto address = static_cast<uint32_t>(addresses[first] + access.offset);
-  const bool isRun = std::has_single_bit((mask >> first) + 1) || mask == UINT64_MAX;
+  const bool isRun = ((mask >> first) & ((mask >> first) + 1)) == 0;
   if (!isRun || spaceOf(access, addresses[first]) != Space::Private || address % 4 != 0) return false;
   if (std::memcmp(addresses + first, addresses + first + 1, (end - first - 1) * sizeof *addresses) != 0)
     return false;
@@ -145,7 +145,7 @@ template <class T>
   return old;
 }
 
-// The commonest operation is known beforehand, and None stands for any.
+// The commonest operations are known beforehand, and None stands for any.
 template <class T, AtomicOp kKnown>
 class AtomicAccess {
  public:
@@ -209,6 +209,13 @@ class AtomicAccess {
       forEachLane(mask ^ rest, [&](size_t i) { data_[i] = std::exchange(sum, sum + data_[i]); });
       return rest;
     }
+    if (kKnown == AtomicOp::CompareSwap && rest == (mask & (mask - 1))) {
+      const size_t i = std::countr_zero(mask);
+      T old = data_[kSecondOperandOffset / sizeof(T) + i];
+      __atomic_compare_exchange_n(word, &old, data_[i], false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+      data_[i] = old;
+      return rest;
+    }
     T seen[ir::kWaveSize];
     T old = __atomic_load_n(word, __ATOMIC_SEQ_CST);
     T value = 0;
@@ -231,6 +238,8 @@ void update(const Wave& wave, Access access, uint64_t mask, const uint64_t* addr
             uint32_t firstLane) {
   if (access.atomic == AtomicOp::Add)
     AtomicAccess<T, AtomicOp::Add>(wave, access, addresses, data).run(mask, firstLane);
+  else if (access.atomic == AtomicOp::CompareSwap)
+    AtomicAccess<T, AtomicOp::CompareSwap>(wave, access, addresses, data).run(mask, firstLane);
   else
     AtomicAccess<T, AtomicOp::None>(wave, access, addresses, data).run(mask, firstLane);
 }
