@@ -94,6 +94,9 @@ class Engine {
 // Starts no thread and no process until a launch needs one.
 std::unique_ptr<Engine> makeCpuEngine(const Settings& settings);
 
+// Whether any launch is held up while its code is optimised or compiled.
+bool isPreparingCode();
+
 // The vector extension that compiled kernels would use here ("avx512", "avx2"), or empty if the host has
 // neither and only the interpreter can serve.
 std::string hostVectorExtension();

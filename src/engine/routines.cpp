@@ -16,6 +16,15 @@ namespace {
 constexpr int64_t kHotSteps = 200'000;
 constexpr int64_t kHotStepsEachNode = 2'000;
 
+std::atomic<int> preparingCount = 0;
+
+struct Preparing {
+  Preparing() { preparingCount++; }
+  Preparing(const Preparing&) = delete;
+  Preparing& operator=(const Preparing&) = delete;
+  ~Preparing() { preparingCount--; }
+};
+
 void warnOnce(const std::string& kernel, const std::string& failure) {
   static std::once_flag warned;
   std::call_once(warned, [&] {
@@ -25,6 +34,8 @@ void warnOnce(const std::string& kernel, const std::string& failure) {
 }
 
 }  // namespace
+
+bool isPreparingCode() { return preparingCount != 0; }
 
 GroupShape GroupShape::of(const Launch& launch) {
   // Groups at the far edge of the grid may be smaller, so take the powers of two that divide both sizes.
@@ -72,6 +83,7 @@ Routine& Routines::at(uint64_t address, const ir::Registers& registers) {
 }
 
 void Routines::prepare(Routine& routine, ir::Function function, GroupShape shape) {
+  const Preparing preparing;
   ir::optimize(function, {.fullWaves = shape.fullWaves, .flatGroups = shape.flat},
                [&](ir::Rewriter& rewriter) { program_->instrument(rewriter); });
   for (const ir::Node& node : function.nodes) {

@@ -61,7 +61,7 @@ class Backend {
 
   virtual Traits traits() const { return {}; }
   // Whether queued work is held up by the making of its code.
-  virtual bool isCompiling() const { return false; }
+  virtual bool isCompiling() const = 0;
   virtual Storage& storage() = 0;
   virtual std::unique_ptr<Executor> makeExecutor(Device& device) = 0;
   virtual float millisecondsBetween(const Timestamp& start, const Timestamp& end) = 0;

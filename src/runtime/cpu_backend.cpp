@@ -1,3 +1,4 @@
+#include "engine/engine.h"
 #include "runtime/backend.h"
 #include "runtime/execute.h"
 
@@ -18,6 +19,7 @@ class CpuExecutor final : public Executor {
 
 class CpuBackend final : public Backend {
  public:
+  bool isCompiling() const override { return engine::isPreparingCode(); }
   Storage& storage() override { return Storage::ofProcess(); }
 
   std::unique_ptr<Executor> makeExecutor(Device& device) override {
