@@ -12,52 +12,71 @@ using ir::kWaveSize;
 #ifdef __SANITIZE_THREAD__
 #define FOR_EACH_CPU  // the loader would choose among them before the sanitizer has started
 #else
-#define FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
+#define FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v3", "default")]]
 #endif
 
-FOR_EACH_CPU uint32_t largest(const uint32_t* values) {
-  uint32_t most = 0;
-  for (uint32_t lane = 0; lane < kWaveSize; lane++) most = std::max(most, values[lane]);
-  return most;
-}
+using Words [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = uint32_t;
+using Longs [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = uint64_t;
+constexpr uint32_t kWords = 8;
 
-// All ones in an active lane.
-[[gnu::always_inline]] inline uint32_t activeMask(uint64_t lanes, uint32_t lane) {
-  const auto low = static_cast<uint32_t>(lanes);
-  const auto high = static_cast<uint32_t>(lanes >> 32U);
-  return -((lane < 32 ? low : high) >> lane % 32 & 1U);
+FOR_EACH_CPU uint32_t bitsInAny(const uint32_t* values) {
+  Longs all{};
+  for (uint32_t lane = 0; lane < kWaveSize; lane += kWords) all |= Longs(*reinterpret_cast<const Words*>(values + lane));
+  const uint64_t pair = all[0] | all[1] | all[2] | all[3];
+  return pair | pair >> 32U;
 }
 
 struct Summary {
   uint32_t least;
   uint32_t most;
-  uint32_t strays;  // not 0 if some active lane is not where the stride would have it
-  uint32_t isFar;
+  bool hasStrays;  // some active lane is not where the stride would have it
+  bool isFar;
 };
 
 // Writes the low halves of `from + offset`, with an active lane's in place of each inactive one's.
 template <bool kIsFull, class T>
-[[gnu::always_inline]] inline Summary summarize(const T* __restrict from, T offset, uint64_t lanes,
-                                                uint32_t stride, uint32_t* __restrict to) {
+[[gnu::always_inline]] inline Summary summarize(const T* from, T offset, uint64_t lanes, uint32_t stride,
+                                                uint32_t* to) {
   const uint32_t lowest = std::countr_zero(lanes);
-  const auto known = static_cast<uint32_t>(from[lowest] + offset);
-  const uint32_t origin = known - lowest * stride;
-  uint32_t least = UINT32_MAX;
-  uint32_t most = 0;
-  uint32_t strays = 0;
-  T isFar = 0;
-  uint32_t expected = origin;
-  for (uint32_t lane = 0; lane < kWaveSize; lane++, expected += stride) {
-    const T address = from[lane] + offset;
-    const uint32_t active = kIsFull ? UINT32_MAX : activeMask(lanes, lane);
-    const uint32_t low = known ^ ((static_cast<uint32_t>(address) ^ known) & active);
-    to[lane] = low;
-    least = std::min(least, low);
-    most = std::max(most, low);
+  const Words known = Words{} + static_cast<uint32_t>(from[lowest] + offset);
+  const Words bits{1, 2, 4, 8, 16, 32, 64, 128};
+  Words expected = known + (Words{0, 1, 2, 3, 4, 5, 6, 7} - lowest) * stride;
+  Words least = known;
+  Words most = known;
+  Words strays{};
+  Words highs{};
+  for (uint32_t lane = 0; lane < kWaveSize; lane += kWords, expected += kWords * stride) {
+    const Words active = kIsFull ? ~Words{} : Words((static_cast<uint32_t>(lanes >> lane) & bits) == bits);
+    Words low;
+    if constexpr (sizeof(T) == 8) {
+      const auto a = Words(*reinterpret_cast<const Longs*>(from + lane) + offset);
+      const auto b = Words(*reinterpret_cast<const Longs*>(from + lane + 4) + offset);
+      // Halves swap first, since shuffles within them are quicker.
+      const Words left = __builtin_shufflevector(a, b, 0, 1, 2, 3, 8, 9, 10, 11);
+      const Words right = __builtin_shufflevector(a, b, 4, 5, 6, 7, 12, 13, 14, 15);
+      low = __builtin_shufflevector(left, right, 0, 2, 8, 10, 4, 6, 12, 14);
+      highs |= __builtin_shufflevector(left, right, 1, 3, 9, 11, 5, 7, 13, 15) & active;
+    } else {
+      low = *reinterpret_cast<const Words*>(from + lane) + offset;
+    }
     strays |= (low ^ expected) & active;
-    if constexpr (sizeof(T) == 8) isFar |= kIsFull ? address : address & -(lanes >> lane & 1U);
+    low = known ^ ((low ^ known) & active);
+    *reinterpret_cast<Words*>(to + lane) = low;
+    least = low < least ? low : least;
+    most = low > most ? low : most;
   }
-  return {least, most, strays, static_cast<uint32_t>(uint64_t{isFar} >> 32U)};
+  // Each becomes a maximum, and all four are reduced side by side.
+  const auto join = [](Words& into, const Words& a, const Words& b) __attribute__((always_inline)) {
+    const Words even = __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13);
+    const Words odd = __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
+    into = even > odd ? even : odd;
+  };
+  join(least, ~least, strays);
+  join(most, most, highs);
+  join(most, least, most);
+  least = __builtin_shufflevector(most, most, 4, 5, 6, 7, 0, 1, 2, 3);
+  most = most > least ? most : least;
+  return {~most[0], most[1], most[2] != 0, most[3] != 0};
 }
 
 FOR_EACH_CPU Summary summarizeNarrow(const uint32_t* from, uint32_t offset, uint64_t lanes, uint32_t stride,
@@ -98,10 +117,10 @@ void Spread::measure(const ir::Lanes& given, int64_t offset, Storage& storage, b
   const Summary summary = given.bytes == 8 ? summarizeWide(wide, offset - origin, lanes, stride, lows)
                                            : summarizeNarrow(static_cast<const uint32_t*>(given.elements),
                                                              offset, lanes, stride, lows);
-  const bool isNear = summary.isFar == 0 && origin + summary.least <= origin + summary.most;
+  const bool isNear = !summary.isFar && origin + summary.least <= origin + summary.most;
   if (isNear && summary.least == summary.most) {
     setRegular(known, 0);
-  } else if (isNear && summary.strays == 0 && summary.most - summary.least < kWaveSize * stride) {
+  } else if (isNear && !summary.hasStrays && summary.most - summary.least < kWaveSize * stride) {
     setRegular(known, stride);
   } else {
     addresses =
@@ -139,7 +158,7 @@ Spread Spread::only(uint64_t some, uint32_t firstBytes) const {
 }
 
 uint64_t lanesThatMatter(const ir::Lanes& tags, uint64_t lanes) {
-  if (tags.elements != nullptr ? !tag::matters(largest(static_cast<const uint32_t*>(tags.elements)))
+  if (tags.elements != nullptr ? !tag::matters(bitsInAny(static_cast<const uint32_t*>(tags.elements)))
                                : !tag::matters(tags.first) && tags.stride == 0)
     return 0;
   uint64_t found = 0;
