@@ -95,13 +95,14 @@ void GroupClock::releaseGlobal(const Actor& by, const Shape& shape, uintptr_t ze
   }
   exchange_.enter(own);
   all.add(own);
-  forEachWord(shape, [&](uint64_t offset) { exchange_.release(zero + offset, all); });
+  Exchange::Releaser releaser(exchange_, all, own);
+  forEachWord(shape, [&](uint64_t offset) { releaser.to(zero + offset); });
 }
 
 void GroupClock::acquireGlobal(uint32_t wave, const Shape& shape, uintptr_t zero) {
   if (exchange_.lastStamp() == 0) return;
-  Knowledge& seen = learn(wave).seen;
-  forEachWord(shape, [&](uint64_t offset) { exchange_.acquire(zero + offset, seen); });
+  Exchange::Acquirer acquirer(exchange_, learn(wave).seen);
+  forEachWord(shape, [&](uint64_t offset) { acquirer.from(zero + offset); });
 }
 
 void GroupClock::releaseLocal(const Actor& by, const Shape& shape) {

@@ -1,12 +1,18 @@
 #include "check/waves/knowledge.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wavetank::check::waves {
 namespace {
 
 // Leaves room for each thread to count once more. Publications that share the last stamp pass for each other.
 constexpr uint32_t kLastStamp = Knowledge::kEverything - (1U << 16);
+
+uint64_t mixed(uint64_t bits) {
+  bits = (bits ^ bits >> 31U) * 0x9e37'79b9'7f4a'7c15;
+  return (bits ^ bits >> 29U) + 1;
+}
 
 }  // namespace
 
@@ -70,19 +76,28 @@ void Exchange::enter(Publication& publication) {
   entries[history.count++] = publication;
 }
 
-void Exchange::release(uintptr_t address, const Knowledge& knowledge) {
-  Word& word = tables().words[address / 4 % kSlots];
+void Exchange::Releaser::to(uintptr_t address) {
+  Word& word = exchange_.tables().words[address / 4 % kSlots];
   const std::lock_guard lock(word.lock);
-  if (word.generation != generation_) word.knowledge.clear();
-  word.generation = generation_;
-  word.knowledge.join(knowledge);
+  if (word.generation != exchange_.generation_) {
+    word.generation = exchange_.generation_;
+    word.past = 0;
+    word.knowledge.clear();
+  }
+  if (std::exchange(lastPast_, word.past) == word.past) {
+    word.knowledge = joined_;
+  } else {
+    word.knowledge.join(released_);
+    joined_ = word.knowledge;
+  }
+  word.past = mixed(mixed(word.past) + id_);
 }
 
-void Exchange::acquire(uintptr_t address, Knowledge& knowledge) {
-  if (lastStamp() == 0) return;
-  Word& word = tables().words[address / 4 % kSlots];
+void Exchange::Acquirer::from(uintptr_t address) {
+  Word& word = exchange_.tables().words[address / 4 % kSlots];
   const std::lock_guard lock(word.lock);
-  if (word.generation == generation_) knowledge.join(word.knowledge);
+  if (word.generation == exchange_.generation_ && std::exchange(lastPast_, word.past) != word.past)
+    gained_.join(word.knowledge);
 }
 
 bool Exchange::knows(const Knowledge& knowledge, const Actor& actor, uint32_t askingGroup) {

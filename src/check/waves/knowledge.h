@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 
 #include "check/waves/pool.h"
@@ -53,8 +54,31 @@ class Exchange {
   void enter(Publication& publication);  // gives it a stamp
   uint32_t lastStamp() const { return lastStamp_.load(std::memory_order_acquire); }
 
-  void release(uintptr_t address, const Knowledge& knowledge);
-  void acquire(uintptr_t address, Knowledge& knowledge);
+  // For the words of one access, one after another. Neighbours mostly have the same past, which is then
+  // joined only once.
+  class Releaser {
+   public:
+    Releaser(Exchange& exchange, const Knowledge& released, const Publication& own)
+        : exchange_(exchange), released_(released), id_(uint64_t{own.group} << 32U | own.time) {}
+    void to(uintptr_t address);
+
+   private:
+    Exchange& exchange_;
+    const Knowledge& released_;
+    uint64_t id_;
+    std::optional<uint64_t> lastPast_;
+    Knowledge joined_{};  // what came of that past
+  };
+  class Acquirer {
+   public:
+    Acquirer(Exchange& exchange, Knowledge& gained) : exchange_(exchange), gained_(gained) {}
+    void from(uintptr_t address);
+
+   private:
+    Exchange& exchange_;
+    Knowledge& gained_;
+    std::optional<uint64_t> lastPast_;
+  };
 
   bool knows(const Knowledge& knowledge, const Actor& actor, uint32_t askingGroup);
   bool wasPublished(const Actor& actor, uint32_t askingGroup, uint32_t upToStamp = Knowledge::kEverything);
@@ -66,6 +90,7 @@ class Exchange {
   struct Word {
     SpinLock lock;
     uint64_t generation;
+    uint64_t past;  // a hash of the releases that made its knowledge
     Knowledge knowledge;
   };
   struct History {
