@@ -191,7 +191,7 @@ class Dispatch::Worker {
 
   void jump(ResidentGroup::WaveState& state) {
     Routine& next = d_.routines_.at(state.wave.detail - d_.launch_.imageBase, *state.wave.registers);
-    state.laneRegistersUsed = std::max({state.laneRegistersUsed, state.routine->laneRegistersUsed, 1U});
+    state.written.add(state.routine->written);
     state.enter(next, codeFor(next));
     calledToPoll_ |= next.synchronizes;
     state.wave.budget -= kJumpCost;

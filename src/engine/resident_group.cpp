@@ -1,6 +1,7 @@
 #include "engine/resident_group.h"
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 
 #include "engine/memory.h"
@@ -68,11 +69,14 @@ void ResidentGroup::WaveState::growFrame(uint32_t bytes) {
 
 void ResidentGroup::WaveState::clearCheckerRegisters() {
   using ir::Registers;
-  if (laneRegistersUsed == 0) return;
+  if (written.end == 0) return;
   std::fill_n(wave.registers->uniform + Registers::kUniformCount, Registers::kUniformCount, 0);
-  for (uint32_t i = Registers::kVaryingCount; i < laneRegistersUsed; i++)
-    std::ranges::fill(wave.registers->varying[i], 0);
-  laneRegistersUsed = 0;
+  for (size_t word = 0; word < written.checkers.size(); word++) {
+    for (uint64_t left = written.checkers[word]; left != 0; left &= left - 1)
+      std::ranges::fill(
+          wave.registers->varying[Registers::kVaryingCount + 64 * word + std::countr_zero(left)], 0);
+  }
+  written = {};
 }
 
 uint64_t ResidentGroup::WaveState::digest() const {
@@ -81,10 +85,9 @@ uint64_t ResidentGroup::WaveState::digest() const {
   };
   const std::array<uint64_t, 5> parts{
       reinterpret_cast<uintptr_t>(routine), wave.resume, hash(wave.frame, frameCapacity),
-      hash(wave.registers,
-           laneRegistersUsed == 0
-               ? 0
-               : offsetof(ir::Registers, varying) + sizeof wave.registers->varying[0] * laneRegistersUsed),
+      hash(wave.registers, written.end == 0 ? 0
+                                            : offsetof(ir::Registers, varying) +
+                                                  sizeof wave.registers->varying[0] * written.end),
       hash(wave.privateMemory, size_t{wave.group->privateBytes} * ir::kWaveSize)};
   return hash(parts.data(), sizeof parts);
 }

@@ -20,8 +20,8 @@ class ResidentGroup {
     CompiledEntry entry = nullptr;  // null to interpret
     Routine* routine = nullptr;
     uint32_t frameCapacity = 0;
-    uint32_t laneRegistersUsed = 0;  // since the checker's were last cleared
     std::unique_ptr<std::byte, decltype(&std::free)> frame{nullptr, std::free};
+    RegisterUse written;  // since the checker's were last cleared
 
     // Points the wave at the start of `next`.
     void enter(Routine& next, const jit::CompiledCode* code) {

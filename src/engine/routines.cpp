@@ -87,8 +87,7 @@ void Routines::prepare(Routine& routine, ir::Function function, GroupShape shape
   ir::optimize(function, {.fullWaves = shape.fullWaves, .flatGroups = shape.flat},
                [&](ir::Rewriter& rewriter) { program_->instrument(rewriter); });
   for (const ir::Node& node : function.nodes) {
-    if (node.op == ir::Op::WriteLaneRegister)
-      routine.laneRegistersUsed = std::max<uint32_t>(routine.laneRegistersUsed, node.imm + 1);
+    if (node.op == ir::Op::WriteLaneRegister) routine.written.add(node.imm);
   }
   routine.traps = function.traps;
   routine.synchronizes = std::ranges::any_of(function.nodes, [](const ir::Node& node) {

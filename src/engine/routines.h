@@ -23,10 +23,27 @@ struct GroupShape {
   auto operator<=>(const GroupShape&) const = default;
 };
 
+// Which lane registers some code has written.
+struct RegisterUse {
+  uint32_t end = 0;                                                    // past the highest
+  std::array<uint64_t, ir::Registers::kVaryingCount / 64> checkers{};  // a bit for each in the upper half
+
+  void add(uint32_t number) {
+    end = std::max(end, number + 1);
+    if (number >= ir::Registers::kVaryingCount)
+      checkers[(number - ir::Registers::kVaryingCount) / 64] |= uint64_t{1} << number % 64;
+  }
+  // Of a function that has ended in a jump, which writes uniform registers in any case.
+  void add(const RegisterUse& other) {
+    end = std::max({end, other.end, 1U});
+    for (size_t i = 0; i < checkers.size(); i++) checkers[i] |= other.checkers[i];
+  }
+};
+
 struct Routine {
   ir::FunctionKey key;
   std::vector<ir::Trap> traps;
-  uint32_t laneRegistersUsed = 0;
+  RegisterUse written;
   bool polls = false;         // whether its waves are likely to wait for others
   bool synchronizes = false;  // whether a loop that calls it may be polling
 
