@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -11,6 +15,7 @@
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <fstream>
 #include <map>
@@ -52,6 +57,46 @@ llvm::TargetMachine& machineFor(VectorExtension extension) {
   return *machine;
 }
 
+// The IR is optimised already. Two passes tidy up after the emitter; a full pipeline takes far longer.
+std::string emitObject(llvm::TargetMachine& machine, llvm::Module& module) {
+  llvm::legacy::PassManager passes;
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
+  passes.add(llvm::createEarlyCSEPass());
+  passes.add(llvm::createDeadCodeEliminationPass());
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream stream(object);
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
+    throw Error("this LLVM cannot write x86-64 code");
+  }
+  passes.run(module);
+  return std::string(object.str());
+}
+
+llvm::Value* spelledOutPermute(llvm::CallInst& call) {
+  llvm::IRBuilder<> builder(&call);
+  llvm::Value* both = llvm::concatenateVectors(builder, {call.getArgOperand(0), call.getArgOperand(2)});
+  llvm::Value* picks = builder.CreateAnd(call.getArgOperand(1), 31);
+  llvm::Value* result = llvm::PoisonValue::get(call.getType());
+  for (uint64_t lane = 0; lane < 16; lane++) {
+    llvm::Value* picked = builder.CreateExtractElement(both, builder.CreateExtractElement(picks, lane));
+    result = builder.CreateInsertElement(result, picked, lane);
+  }
+  return result;
+}
+
+// The emitter names one instruction of AVX-512, and hides masks behind empty assembly. LLVM can split the
+// rest.
+void dropAvx512(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    const bool isPermute =
+        call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::x86_avx512_vpermi2var_d_512;
+    if (call == nullptr || (!isPermute && !call->isInlineAsm())) continue;
+    call->replaceAllUsesWith(isPermute ? spelledOutPermute(*call) : call->getArgOperand(0));
+    call->eraseFromParent();
+  }
+}
+
 class Dump {
  public:
   explicit Dump(const std::string& function) {
@@ -88,19 +133,13 @@ engine::jit::MachineCode compile(const engine::jit::Request& request) {
   if (llvm::verifyFunction(entry, &stream))
     throw Error(fmt::format("internal error: {}", text.substr(0, 500)));
 
-  // The IR is optimised already. These tidy up after the emitter; a full pipeline takes far longer.
-  llvm::legacy::PassManager passes;
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
-  passes.add(llvm::createEarlyCSEPass());
-  passes.add(llvm::createDeadCodeEliminationPass());
-  llvm::SmallString<0> object;
-  llvm::raw_svector_ostream objectStream(object);
-  if (machine.addPassesToEmitFile(passes, objectStream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
-    throw Error("this LLVM cannot write x86-64 code");
+  if (request.extension == VectorExtension::Avx512OnAvx2) {
+    link(emitObject(machineFor(VectorExtension::Avx512), *llvm::CloneModule(module)));
+    for (llvm::Function& each : module) dropAvx512(each);
   }
-  passes.run(module);
-  dump.write("o", [&] { return std::string(object.str()); });
-  return {link(object.str()), plan.slots.frameBytes};
+  const std::string object = emitObject(machine, module);
+  dump.write("o", [&] { return object; });
+  return {link(object), plan.slots.frameBytes};
 }
 
 }  // namespace wavetank::compiler

@@ -17,7 +17,7 @@ std::vector<ir::Value> Plan::partsOf(ir::Value load) const {
 }
 
 Plan makePlan(const ir::Function& function, engine::VectorExtension extension, uint32_t rowLanes) {
-  const bool avx512 = extension == engine::VectorExtension::Avx512;
+  const bool avx512 = extension > engine::VectorExtension::Avx2;
   // A chunk that spans two rows of a group has no regular addresses, which costs more than narrow vectors.
   const uint32_t lanes = avx512 && rowLanes != 8 ? 16 : 8;
   Plan plan{function, avx512, lanes, {}, {}, {}, {}, {}};

@@ -13,7 +13,7 @@
 namespace wavetank::engine {
 namespace {
 
-constexpr auto kNames = std::to_array<std::string_view>({"none", "avx2", "avx512"});
+constexpr auto kNames = std::to_array<std::string_view>({"none", "avx2", "avx512-on-avx2", "avx512"});
 
 // The levels x86-64-v3 and x86-64-v4; every CPU with these features has the rest of its level.
 VectorExtension detect() {
@@ -31,10 +31,13 @@ VectorExtension choose() {
   if (wanted == nullptr || *wanted == '\0') return detect();
   const auto position = static_cast<size_t>(std::ranges::find(kNames, wanted) - kNames.begin());
   if (position == kNames.size()) {
-    throw Error(fmt::format("WAVETANK_VECTOR_EXTENSION is '{}'; it must be avx512, avx2 or none", wanted));
+    throw Error(fmt::format(
+        "WAVETANK_VECTOR_EXTENSION is '{}'; it must be avx512, avx2, avx512-on-avx2 or none", wanted));
   }
   const auto extension = static_cast<VectorExtension>(position);
-  if (extension > detect()) throw Error(fmt::format("WAVETANK_VECTOR_EXTENSION: this CPU lacks {}", wanted));
+  const VectorExtension needed =
+      extension == VectorExtension::Avx512OnAvx2 ? VectorExtension::Avx2 : extension;
+  if (needed > detect()) throw Error(fmt::format("WAVETANK_VECTOR_EXTENSION: this CPU lacks {}", wanted));
   return extension;
 }
 

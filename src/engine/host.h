@@ -5,7 +5,9 @@
 
 namespace wavetank::engine {
 
-enum class VectorExtension : uint8_t { None, Avx2, Avx512 };
+// Avx512OnAvx2 is for tests on a CPU without AVX-512: the code is planned and compiled for that, and then
+// compiled again for AVX2 to be run.
+enum class VectorExtension : uint8_t { None, Avx2, Avx512OnAvx2, Avx512 };
 
 // The best that the CPU has, or the lesser one that WAVETANK_VECTOR_EXTENSION names. Throws Error if that
 // names anything else.

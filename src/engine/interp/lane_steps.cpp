@@ -168,8 +168,8 @@ constexpr LaneSteps kSteps{
 
 const LaneSteps& laneSteps(VectorExtension extension) {
   return extension == VectorExtension::Avx512 ? kSteps<Avx512>
-         : extension == VectorExtension::Avx2 ? kSteps<Avx2>
-                                              : kSteps<Baseline>;
+         : extension == VectorExtension::None ? kSteps<Baseline>
+                                              : kSteps<Avx2>;
 }
 
 }  // namespace wavetank::engine::interp
