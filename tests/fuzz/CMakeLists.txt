@@ -1,5 +1,6 @@
-# The two sources of the runtime stand alone, and its library would bring every other layer with it.
-add_library(fuzz_targets OBJECT targets.cpp ../../src/runtime/printf_format.cpp ../../src/runtime/printf_records.cpp)
+# These sources stand alone, and their libraries would bring every other layer with them.
+add_library(fuzz_targets OBJECT targets.cpp ../../src/api/hiprtc/link_inputs.cpp ../../src/runtime/printf_format.cpp
+                                ../../src/runtime/printf_records.cpp ../../src/runtime/visible_devices.cpp)
 target_include_directories(fuzz_targets PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(fuzz_targets PUBLIC wavetank_clc wavetank_lift wavetank_report)
 

@@ -17,6 +17,7 @@
 #include "isa/disassemble.h"
 #include "isa/opcode.h"
 #include "report/journal.h"
+#include "report/timeline_file.h"
 #include "report/views.h"
 #include "support/files.h"
 
@@ -97,6 +98,10 @@ void addBinaries(Inputs& inputs) {
     inputs["code-object/" + name] = inputs["source-lines/" + name] = isa::asText(entries.at(0).code);
   }
   const std::string& plain = inputs["bundle/sample-v4"];
+  std::string bitcode = plain;
+  bitcode.replace(bitcode.find("\177ELF"), 4, "BC\xc0\xde");
+  inputs["link-input/archive"] =
+      fmt::format("!<arch>\n{:48}{:<10}`\nab{:48}{:<10}`\n{}", "/", 2, "a.bc/", bitcode.size(), bitcode);
   inputs["bundle/compressed"] =
       compressedBundle(0, plain.size(), byZlib(plain)) + compressedBundle(1, plain.size(), byZstd(plain));
 }
@@ -112,6 +117,9 @@ void addReports(Inputs& inputs) {
   journal.append(sample.findings.at(1));
   journal.appendNote(sample.notes.at(0));
   inputs["journal/two-records"] = contentsOf(*fs::directory_iterator(folder.path()));
+
+  report::TimelineFile(folder.path() / "timeline.json").append("{}");
+  inputs["timeline/one-process"] = contentsOf(folder.path() / "timeline.json");
 }
 
 Inputs gather() {

@@ -6,9 +6,14 @@
 #include <array>
 #include <cstring>
 
+#include "api/hiprtc/link_inputs.h"
 #include "clc/build_options.h"
 #include "clc/fields.h"
+#include "clc/hip/recipe.h"
 #include "clc/isolation/bundle.h"
+#include "clc/isolation/includes.h"
+#include "clc/module.h"
+#include "clc/opencl_recipe.h"
 #include "ir/optimize.h"
 #include "ir/print.h"
 #include "ir/serialize.h"
@@ -19,14 +24,20 @@
 #include "lift/lift.h"
 #include "lift/program.h"
 #include "report/baseline.h"
+#include "report/excerpts.h"
 #include "report/journal.h"
 #include "report/policy.h"
 #include "report/suppressions.h"
+#include "report/timeline_file.h"
 #include "report/views.h"
 #include "runtime/printf_format.h"
 #include "runtime/printf_records.h"
+#include "runtime/visible_devices.h"
 #include "support/demangle.h"
+#include "support/disk_cache.h"
 #include "support/files.h"
+#include "support/job.h"
+#include "support/text.h"
 
 namespace wavetank::fuzz {
 namespace {
@@ -132,11 +143,92 @@ void readJournal(std::string_view input) {
   if (const auto contents = report::readJournal(scratchFile("journal", input))) useReport(contents->report);
 }
 
+// A file that a process is asked to add its events to.
+void joinTimeline(std::string_view input) {
+  report::TimelineFile file(scratchFile("timeline.json", input));
+  file.epoch();
+  file.append("{}");
+}
+
+void readSourceText(std::string_view input) {
+  const std::string file = scratchFile("source.hip", input);
+  report::Report findings;
+  for (const uint32_t line : {1, 9})
+    findings.findings.push_back({.locations = {{.frame = {.file = file, .line = line}}}});
+  report::excerptsOf(findings);
+  const std::string text = validUtf8(decodeText(input));
+  require(validUtf8(text) == text, "mended text is not UTF-8");
+  require(printable(input).find_first_of("\n\r\x1b") == std::string::npos, "a control character is shown");
+  while (!input.empty()) clc::includedName(takePart(input, '\n'));
+}
+
+// Every command that the job could need. None is run.
+std::vector<clc::Step> stepsOf(const clc::Job& job) {
+  static const clc::Toolchain kToolchain{
+      .version = "clang version 15", .libraries = scratchFile("oclc_isa_version_90a.bc", "").parent_path()};
+  const std::unique_ptr<clc::Recipe> recipe = clc::makeRecipe(job, kToolchain);
+  std::vector<clc::Step> steps = recipe->backEnd("printf");
+  if (job.hasSource()) steps.insert(steps.end(), {recipe->frontEnd(), recipe->preprocess()});
+  return steps;
+}
+
+// The GPU, and then an option on each line.
+void readHiprtcOptions(std::string_view input) {
+  const std::string gpu(takePart(input, '\n'));
+  clc::Arguments words;
+  while (!input.empty()) words.emplace_back(takePart(input, '\n'));
+  const std::string joined = clc::hip::joinOptions(words);
+  std::erase(words, "");
+  require(clc::hip::splitJoinedOptions(joined) == words, "options change on their way to the compiler");
+  for (const clc::Action action : {clc::Action::Build, clc::Action::Link})
+    stepsOf(
+        {.language = clc::hip::kLanguage, .action = action, .gpu = gpu, .options = joined, .inputs = {"in"}});
+}
+
+void readLinkInput(std::string_view input) { hiprtc::modulesIn(input, "gfx90a", false); }
+
+// What clCreateProgramWithBinary is given. Mutation cannot forge the seal, so each line becomes a sealed
+// field too.
+void readProgramBinary(std::string_view input) {
+  clc::identify(input);
+  std::vector<std::string> fields;
+  while (!input.empty()) fields.emplace_back(takePart(input, '\n'));
+  const std::string body = clc::packFields(fields);
+  clc::identify("wavetank OpenCL module 1\n" + clc::packFields({hashOf(body), body}));
+}
+
+// As a log, as a listing of IR, and as a list of included files.
+void readCompilerOutput(std::string_view input) {
+  clc::diagnose("front end", {.code = 1, .output = std::string(input)}, {});
+  static const auto kSteps = stepsOf({.language = clc::kOpenCl, .gpu = "gfx90a", .inputs = {"in"}});
+  for (const clc::Step& step : kSteps)
+    if (step.check) step.check(input);
+  clc::Includes includes(scratchFile("included.txt", input).parent_path(), {"headers"});
+  includes.readListing();
+  includes.used();
+}
+
+// A line for each variable.
+void readEnvironment(std::string_view input) {
+  constexpr uint32_t kSlots = 8;
+  for (const char* name : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",
+                           "SLURM_NODEID", "SLURM_STEP_TASKS_PER_NODE", "SLURM_PROCID", "SLURM_JOB_ID"}) {
+    const std::string value(takePart(input, '\n'));
+    value.empty() ? ::unsetenv(name) : ::setenv(name, value.c_str(), 1);
+  }
+  const runtime::VisibleDevices visible = runtime::findVisibleDevices(kSlots, true);
+  require(visible.picked <= kSlots && std::ranges::is_permutation(visible.slots, visible.byDriver),
+          "a GPU is lost, or seen twice");
+  require(ranksOnThisHost() > 0, "a host has no ranks");
+  rankOfProcess();
+  jobName();
+}
+
 // The manifest, then a form feed and the overlay.
 void readCrashBundle(std::string_view input) {
   scratchFile("source-string.cl", "");
   scratchFile("bundle.json", takePart(input, '\f'));
-  clc::readBundle(scratchFile(clc::kOverlayFile, input).parent_path());
+  stepsOf(clc::readBundle(scratchFile(clc::kOverlayFile, input).parent_path()).job);
 }
 
 void printHip(std::string_view input) {
@@ -186,6 +278,13 @@ constexpr auto kTargets = std::to_array<Target>({{"bundle", readBundles},
                                                  {"printf", printHip},
                                                  {"printf-buffer", printBuffer},
                                                  {"build-options", readBuildOptions},
+                                                 {"hiprtc-options", readHiprtcOptions},
+                                                 {"link-input", readLinkInput},
+                                                 {"program-binary", readProgramBinary},
+                                                 {"compiler-output", readCompilerOutput},
+                                                 {"source-text", readSourceText},
+                                                 {"timeline", joinTimeline},
+                                                 {"environment", readEnvironment},
                                                  {"run-options", readRunOptions}});
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "api/hiprtc/link_inputs.h"
 #include "clc/isolation/scratch.h"
 #include "runtime/findings.h"
+#include "runtime/runtime.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -68,7 +69,9 @@ void addInput(Link* handle, int type, std::string_view name, const std::function
     runtime::reportUnsupported("hiprtc is given SPIR-V to link, which wavetank cannot translate");
   expect(type >= kBitcode && type <= kArchive);
   try {
-    std::ranges::move(modulesIn(read()), std::back_inserter(link->modules));
+    const runtime::Runtime& runtime = runtime::Runtime::get();
+    std::ranges::move(modulesIn(read(), runtime.gpu().target, runtime.xnack()),
+                      std::back_inserter(link->modules));
   } catch (const Error& error) {
     link->tell(fmt::format("wavetank: error: hiprtc cannot link '{}': {}\n", name, error.what()));
     expect(false, Result::ProgramCreationFailure);

@@ -7,29 +7,27 @@
 
 #include "isa/bundle.h"
 #include "isa/bytes.h"
-#include "runtime/runtime.h"
 
 namespace wavetank::hiprtc {
 namespace {
 
 constexpr std::string_view kBitcodeMagic = "BC\xc0\xde";
 
-std::string moduleIn(isa::Bytes input) {
+std::string moduleIn(isa::Bytes input, std::string_view gpu, bool xnack) {
   if (isa::asText(input).starts_with(kBitcodeMagic)) return std::string(isa::asText(input));
   if (!isa::startsBundle(input)) throw Error("it is neither LLVM bitcode nor an offload bundle");
-  const runtime::Runtime& runtime = runtime::Runtime::get();
   const std::vector<isa::BundleEntry> entries = isa::readBundle(input);
-  const isa::BundleEntry* entry = isa::selectEntry(entries, runtime.gpu().target, runtime.xnack());
+  const isa::BundleEntry* entry = isa::selectEntry(entries, gpu, xnack);
   if (entry == nullptr || !isa::asText(entry->code).starts_with(kBitcodeMagic))
-    throw Error(fmt::format("the bundle holds no bitcode for {}", runtime.gpu().target));
+    throw Error(fmt::format("the bundle holds no bitcode for {}", gpu));
   return std::string(isa::asText(entry->code));
 }
 
 }  // namespace
 
-std::vector<std::string> modulesIn(std::string_view input) {
+std::vector<std::string> modulesIn(std::string_view input, std::string_view gpu, bool xnack) {
   const isa::Bytes bytes = std::as_bytes(std::span(input));
-  if (!input.starts_with(ARMAG)) return {moduleIn(bytes)};
+  if (!input.starts_with(ARMAG)) return {moduleIn(bytes, gpu, xnack)};
   std::vector<std::string> modules;
   for (uint64_t offset = SARMAG; offset < bytes.size();) {
     const auto header = isa::readAt<ar_hdr>(bytes, offset, "an archive's member");
@@ -39,7 +37,7 @@ std::vector<std::string> modulesIn(std::string_view input) {
     // The index and the table of long names have no number after their slash.
     const bool isTable =
         header.ar_name[0] == '/' && std::isdigit(static_cast<unsigned char>(header.ar_name[1])) == 0;
-    if (!isTable) modules.push_back(moduleIn(member));
+    if (!isTable) modules.push_back(moduleIn(member, gpu, xnack));
     offset += sizeof header + size + size % 2;
   }
   return modules;

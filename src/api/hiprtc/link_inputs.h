@@ -7,8 +7,8 @@
 
 namespace wavetank::hiprtc {
 
-// The modules for the GPU that is presented: from plain bitcode, an offload bundle of it, or an archive of
-// either. Throws Error if the input is something else, or holds nothing for that GPU.
-std::vector<std::string> modulesIn(std::string_view input);
+// The modules for that GPU: from plain bitcode, an offload bundle of it, or an archive of
+// either. Throws Error if the input is something else, or holds nothing for it.
+std::vector<std::string> modulesIn(std::string_view input, std::string_view gpu, bool xnack);
 
 }  // namespace wavetank::hiprtc
