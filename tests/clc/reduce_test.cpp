@@ -49,7 +49,7 @@ TEST_F(Reduce, ShrinksABackEndBugAndNamesTheWaysRound) {
 
   const Outcome outcome = reduce(bundle);
   ASSERT_EQ(outcome.status, 0) << outcome;
-  EXPECT_THAT(outcome.errors, HasSubstr("down to"));
+  EXPECT_THAT(outcome.errors, testing::MatchesRegex("wavetank: the compiler is [^\n]*\n"));
   EXPECT_THAT(
       outcome.output,
       AllOf(HasSubstr("The back end crashed (SIGSEGV) in 3 of 3 runs"),

@@ -10,6 +10,7 @@
 #include "clc/reduce/paste.h"
 #include "clc/reduce/reducers.h"
 #include "clc/reduce/ways_round.h"
+#include "support/busy_line.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -50,7 +51,7 @@ class Session {
   }
 
   bool run() {
-    printMessage("repeating the build with " + printable(trial_.bundle.toolchain.description()));
+    printMessage("the compiler is " + printable(trial_.bundle.toolchain.description()));
     if (!repeatCrash()) return false;
     const std::vector<Variant> variants = findWaysRound();
     Judge judge = makeJudge(variants);
@@ -101,9 +102,8 @@ class Session {
   std::vector<Variant> findWaysRound() const {
     std::vector<Variant> variants = variantsOf(trial_, request_.gpus);
     size_t done = 0;
-    for (; done < variants.size() && request_.keepGoing(); ++done) {
-      printMessage(
-          fmt::format("trying {} of {}: {}", done + 1, variants.size(), printable(variants[done].change)));
+    for (BusyLine busy("trying ways round"); done < variants.size() && request_.keepGoing(); ++done) {
+      busy.update(fmt::format("trying {} of {}: {}", done + 1, variants.size(), variants[done].change));
       variants[done].response = variants[done].trial.run();
     }
     const size_t untried = variants.size() - done;
@@ -158,8 +158,7 @@ class Session {
 
   void shrinkInput(const Judge& judge, const std::string& input) const {
     const fs::path result = folder_ / judge.candidateName();
-    printMessage("shrinking the input as one file of " + sizeOf(input) +
-                 "; Ctrl-C keeps the smallest so far");
+    std::optional<BusyLine> busy(std::in_place, "shrinking; Ctrl-C keeps the smallest so far");
     size_t reported = input.size();
     Clock::time_point nextReport = Clock::now();
     const auto onProgress = [&](const std::string& smallest) {
@@ -167,11 +166,12 @@ class Session {
         reported = smallest.size();
         nextReport = Clock::now() + kBetweenReports;
         replaceFile(result, smallest);
-        printMessage(fmt::format("down to {}, {:.1f}%", sizeOf(smallest), 100.0 * reported / input.size()));
+        busy->update(fmt::format("down to {}; Ctrl-C keeps that", sizeOf(smallest)));
       }
       return request_.keepGoing();
     };
     const std::string reduced = shrink(judge, input, {request_.judgeCommand, request_.threads, onProgress});
+    busy.reset();
     replaceFile(result, reduced);
     const Bundle& bundle = judge.crashing.bundle;
     bool succeeded = false;
