@@ -21,8 +21,22 @@ extern "C" {
 
 inline bool isWatching() { return kIsBlind && AnnotateIgnoreWritesBegin != nullptr; }
 
-// The same address in each of wavetank's libraries, which stands for the ends of all callbacks so far.
-inline void* callbacksEnded() { return reinterpret_cast<void*>(8); }
+// The same address in each of wavetank's libraries, which stands for all that has been published.
+inline void* published() { return reinterpret_cast<void*>(8); }
+
+// For the end of a callback, or a call by which one of the program's threads tells another to go on.
+inline void publish() {
+  if (isWatching()) [[unlikely]]
+    __tsan_release(published());
+}
+
+// The same for the thread that has stored to that word, with an atomic of its own.
+inline void publishStoreTo(void* word) {
+  if (!isWatching()) [[likely]]
+    return;
+  __tsan_acquire(word);
+  publish();
+}
 
 // Despite their names, the annotations cover reads too.
 inline void hide() {
@@ -30,11 +44,11 @@ inline void hide() {
     AnnotateIgnoreWritesBegin("", 0);
 }
 
-// Waits are out of its sight, so the program's code is taken to follow every callback that has ended.
+// Waits are out of its sight, so the program's code is taken to follow all that has been published.
 inline void reveal() {
   if (!isWatching()) [[likely]]
     return;
-  __tsan_acquire(callbacksEnded());
+  __tsan_acquire(published());
   AnnotateIgnoreWritesEnd("", 0);
 }
 
@@ -52,7 +66,7 @@ struct ShownToSanitizer {
   ShownToSanitizer() { sanitizer::reveal(); }
   ShownToSanitizer(const ShownToSanitizer&) = delete;
   ~ShownToSanitizer() {
-    if (sanitizer::isWatching()) sanitizer::__tsan_release(sanitizer::callbacksEnded());
+    sanitizer::publish();
     sanitizer::hide();
   }
 };

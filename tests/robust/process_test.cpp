@@ -143,6 +143,16 @@ TEST_P(Mode, ASanitizerFindsTheProgramsBugAndNothingElse) {
   }
 }
 
+TEST_P(Mode, ThreadSanitizerDoesTheSameWithHsaAndOpenCl) {
+  if (play("stress-hsa").status != 1) GTEST_SKIP() << "ThreadSanitizer does not work on this kernel";
+  for (const std::string program : {"stress-hsa", "stress-opencl"}) {
+    EXPECT_THAT(
+        play(fmt::format("tank {} 20 1 race 2>&1 | grep '^SUMMARY\\|^right\\|^wavetank: [ew]'", program))
+            .output,
+        testing::MatchesRegex("SUMMARY: ThreadSanitizer: [^\n]*crowd.h[^\n]*\nright\n"));
+  }
+}
+
 TEST_P(Mode, GdbStopsOnlyWhereItIsTold) {
   const std::string gdb =
       "timeout 250 gdb -nx -batch -readnever -ex 'set breakpoint pending on' -ex 'break hipFree' "

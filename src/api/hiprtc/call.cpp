@@ -6,6 +6,7 @@
 #include "clc/finding.h"
 #include "runtime/runtime.h"
 #include "support/error.h"
+#include "support/sanitizer.h"
 
 namespace wavetank::hiprtc {
 namespace {
@@ -18,6 +19,7 @@ struct Refusal : std::exception {
 }  // namespace
 
 Result call(const std::function<void()>& body) {
+  const HiddenFromSanitizer hidden;
   try {
     body();
     return Result::Success;

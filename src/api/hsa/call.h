@@ -13,6 +13,7 @@
 #include "runtime/forks.h"
 #include "runtime/runtime.h"
 #include "runtime/timeline.h"
+#include "support/sanitizer.h"
 
 // A definition of anything that AMD's headers declare is thereby exported.
 #pragma GCC visibility push(default)
@@ -93,6 +94,7 @@ hsa_status_t call(const Body& body, const char* name = __builtin_FUNCTION()) {
   if (runtime::hasLostGpus()) [[unlikely]]
     return runtime::succeedsWithoutGpus(name) ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR;
   const CallScope scope(name);
+  const HiddenFromSanitizer hidden;
   const runtime::TimelineSlice slice(name);
   try {
     if constexpr (std::is_void_v<std::invoke_result_t<Body>>) {
@@ -110,6 +112,7 @@ hsa_status_t call(const Body& body, const char* name = __builtin_FUNCTION()) {
 template <class Body>
 auto operate(const Body& body, const char* name = __builtin_FUNCTION()) {
   const CallScope scope(name);
+  const HiddenFromSanitizer hidden;
   try {
     return body();
   } catch (const std::exception& error) {

@@ -46,7 +46,9 @@ std::optional<RawPacket> Ring::packetAt(uint64_t index) const {
   if (index - readIndex() >= size_) return std::nullopt;
   RawPacket& slot = slotFor(index);
   const uint16_t header = std::atomic_ref(slot.words[0]).load(std::memory_order_acquire);
-  return static_cast<uint8_t>(header) == HSA_PACKET_TYPE_INVALID ? std::nullopt : std::optional(slot);
+  if (static_cast<uint8_t>(header) == HSA_PACKET_TYPE_INVALID) return std::nullopt;
+  sanitizer::publishStoreTo(&slot);  // another thread may use the slot again before this one has rung
+  return slot;
 }
 
 void Ring::taken() {

@@ -5,6 +5,7 @@
 #include "api/hsa/queue.h"
 #include "runtime/progress.h"
 #include "runtime/workers.h"
+#include "support/sanitizer.h"
 
 namespace wavetank::hsa {
 
@@ -65,6 +66,7 @@ void Service::serve(std::vector<Watch>& watches) {
 
   for (const auto& function : posted) {
     const runtime::ActingHost acting;
+    const ShownToSanitizer shown;
     function();
   }
   std::erase_if(watches, [](const Watch& watch) {
@@ -72,6 +74,7 @@ void Service::serve(std::vector<Watch>& watches) {
     if (!wait.isOver()) return false;
     const runtime::ActingHost acting;
     const auto passed = wait.watch({});
+    const ShownToSanitizer shown;
     return passed && !watch.handler(passed->value);
   });
 }

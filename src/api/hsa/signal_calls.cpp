@@ -58,12 +58,14 @@ void waitInGroup(hsa_signal_group_t handle, const hsa_signal_condition_t* condit
 // Unsigned, so that it wraps.
 template <class Operation>
 void combine(hsa_signal_t signal, uint64_t operand) {
+  sanitizer::publish();
   signalOf(signal)->state().change(
       [&](uint64_t old) { return static_cast<int64_t>(Operation()(old, operand)); });
 }
 
 int64_t replace(hsa_signal_t handle, std::optional<int64_t> expected, int64_t value) {
   const SignalRef signal = signalOf(handle);
+  sanitizer::publish();
   const int64_t found =
       signal->state().change([&](int64_t old) { return expected.value_or(old) == old ? value : old; });
   signal->state().load();  // the host has now seen what the old value came after

@@ -95,6 +95,7 @@ runtime::SignalTest Signal::test(uint32_t condition, int64_t value) {
 }
 
 void Signal::store(int64_t value) {
+  sanitizer::publish();
   if (!doorbell_) return state_.store(value);
   doorbell_(value);
 }

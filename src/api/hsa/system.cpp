@@ -100,6 +100,7 @@ std::array<uint8_t, 128> extensionMask() {
 using namespace wavetank::hsa;
 
 hsa_status_t hsa_init() {
+  const wavetank::HiddenFromSanitizer hidden;
   const std::lock_guard lock(usersMutex);
   if (users == INT32_MAX) return HSA_STATUS_ERROR_REFCOUNT_OVERFLOW;
   if (!isBeneathHip()) checks().checkFences();

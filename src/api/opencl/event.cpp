@@ -50,6 +50,7 @@ CL_API cl_event clCreateUserEvent(cl_context context, cl_int* status) {
 
 CL_API cl_int clSetUserEventStatus(cl_event handle, cl_int status) {
   return call([&] {
+    sanitizer::publish();
     const auto event = Event::from(handle);
     expect(!event->queue, CL_INVALID_EVENT, "it is not a user event");
     expect(status <= CL_COMPLETE, CL_INVALID_VALUE, "the status must be CL_COMPLETE or negative");

@@ -1,20 +1,17 @@
-// usage: stress STEPS SEED [overflow|race]
-// 16 threads use streams, events and allocations at random, correctly, and verify every result. The last word
-// adds a bug of the host's own, for a sanitizer to find.
+// Threads use HIP's streams, events and allocations at random, correctly, and verify every result.
 #include <algorithm>
 #include <array>
 #include <mutex>
 #include <random>
-#include <string>
 #include <thread>
 #include <utility>
 
 #include "common/device.h"
+#include "robust/programs/crowd.h"
 #include "robust/programs/kernels.h"
 
 namespace {
 
-constexpr int kThreads = 16;
 constexpr int kMostValues = 20000;  // enough for a mapping of its own, and for helper threads
 
 enum class Kind : uint8_t { Device, Pinned, Managed, StreamOrdered };
@@ -30,7 +27,27 @@ struct Buffer {
   size_t bytes() const { return count * sizeof(int); }
 };
 
+void release(const Buffer& buffer, hipStream_t stream) {
+  if (buffer.kind == Kind::StreamOrdered) {
+    HIP_CHECK(hipStreamWaitEvent(stream, buffer.ready, 0));
+    HIP_CHECK(hipFreeAsync(buffer.values, stream));
+  } else {
+    HIP_CHECK(hipEventSynchronize(buffer.ready));
+    HIP_CHECK(buffer.kind == Kind::Pinned ? hipHostFree(buffer.values) : hipFree(buffer.values));
+  }
+  HIP_CHECK(hipEventDestroy(buffer.ready));
+}
+
 struct Shared {
+  Shared() {
+    for (hipStream_t& stream : streams) HIP_CHECK(hipStreamCreate(&stream));
+    HIP_CHECK(hipEventCreate(&event));
+  }
+  ~Shared() {
+    if (passedOn.values != nullptr) release(passedOn, nullptr);
+    HIP_CHECK(hipDeviceSynchronize());
+  }
+
   std::array<hipStream_t, 4> streams{};
   hipEvent_t event = nullptr;  // that all record and wait for
   std::mutex mutex;
@@ -54,21 +71,10 @@ class User {
     (this->*kSteps[below(kSteps.size())])();
   }
 
-  Buffer finish() {
+  void finish() {
     readBack();
     HIP_CHECK(hipStreamDestroy(own_));
-    return buffer_;
-  }
-
-  static void release(const Buffer& buffer, hipStream_t stream) {
-    if (buffer.kind == Kind::StreamOrdered) {
-      HIP_CHECK(hipStreamWaitEvent(stream, buffer.ready, 0));
-      HIP_CHECK(hipFreeAsync(buffer.values, stream));
-    } else {
-      HIP_CHECK(hipEventSynchronize(buffer.ready));
-      HIP_CHECK(buffer.kind == Kind::Pinned ? hipHostFree(buffer.values) : hipFree(buffer.values));
-    }
-    HIP_CHECK(hipEventDestroy(buffer.ready));
+    release(buffer_, nullptr);
   }
 
  private:
@@ -212,34 +218,6 @@ class User {
   Buffer buffer_;
 };
 
-void commitBug(std::string_view bug) {
-  std::vector<int> values(4);
-  if (bug == "overflow") std::printf("%d\n", values.data()[bug.size() / 2]);
-  if (bug != "race") return;
-  const std::jthread first([&] { ++values[0]; });
-  const std::jthread second([&] { ++values[0]; });
-}
-
 }  // namespace
 
-int main(int count, char** arguments) {
-  if (count < 3) return EXIT_FAILURE;
-  const int steps = std::stoi(arguments[1]);
-  const uint32_t seed = std::stoul(arguments[2]);
-  Shared shared;
-  for (hipStream_t& stream : shared.streams) HIP_CHECK(hipStreamCreate(&stream));
-  HIP_CHECK(hipEventCreate(&shared.event));
-  std::vector<std::jthread> threads(kThreads);
-  for (uint32_t index = 0; index < kThreads; ++index) {
-    threads[index] = std::jthread([&, index] {
-      User user(shared, 1 + (seed * kThreads + index) * 7919);
-      for (int step = 0; step < steps; ++step) user.step();
-      User::release(user.finish(), nullptr);
-    });
-  }
-  threads.clear();
-  if (shared.passedOn.values != nullptr) User::release(shared.passedOn, nullptr);
-  HIP_CHECK(hipDeviceSynchronize());
-  if (count > 3) commitBug(arguments[3]);
-  std::puts("right");
-}
+int main(int count, char** arguments) { return wavetank::test::runCrowd<Shared, User>(count, arguments); }
