@@ -88,10 +88,20 @@ class Writer {
     return entry->second;
   }
 
-  void addLocation(Json& result, const Location& location, size_t index) const {
+  // GitHub refuses a whole report if one location has no file, as a kernel without debug information has not.
+  Json nearestFile(const Finding& finding) const {
+    for (const Location& location : finding.locations) {
+      if (const Json where = place(location.frame); where.contains("physicalLocation"))
+        return where["physicalLocation"];
+    }
+    return {{"artifactLocation", {{"uri", "."}, {"uriBaseId", kRoot}}}};
+  }
+
+  void addLocation(Json& result, const Location& location, size_t index, const Json& nearest) const {
     const Json title =
         message(location.label.empty() ? location.role : location.role + ": " + location.label);
     Json where = place(location.frame);
+    if (!where.contains("physicalLocation")) where["physicalLocation"] = nearest;
     where["id"] = index;
     where["message"] = title;
     result[index == 0 ? "locations" : "relatedLocations"].push_back(std::move(where));
@@ -110,7 +120,10 @@ class Writer {
                                                             : finding.message + ". Hint: " + finding.hint)},
                    {"occurrenceCount", std::max<uint64_t>(finding.count, 1)},
                    {"locations", Json::array()}};
-    for (size_t i = 0; i < finding.locations.size(); ++i) addLocation(result, finding.locations[i], i);
+    const Json nearest = nearestFile(finding);
+    for (size_t i = 0; i < finding.locations.size(); ++i)
+      addLocation(result, finding.locations[i], i, nearest);
+    if (finding.locations.empty()) result["locations"].push_back({{"physicalLocation", nearest}});
     std::string identity = shapeKey(finding);
     for (const Location* location : sortedLocations(finding)) identity += location->lineHash;
     result["partialFingerprints"]["wavetank/v1"] = stableHash(identity);

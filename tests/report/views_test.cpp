@@ -91,5 +91,16 @@ TEST(Sarif, HasRulesResultsAndStacks) {
   EXPECT_EQ(toJson(parseReport(text)), toJson(sampleReport()));
 }
 
+TEST(Sarif, GivesEveryResultAFile) {
+  const Location inKernel{.frame = {.function = "step", .module = "GPU code"}};
+  const Location launch{.frame = {.file = "/src/md.cpp", .line = 7}};
+  const Report report{.findings = {{.locations = {inKernel, launch}}, {.locations = {inKernel}}, {}}};
+  const json results = json::parse(toSarif(report, "/src")).at("/runs/0/results"_json_pointer);
+  std::vector<std::string> files;
+  for (const json& result : results)
+    files.push_back(result.at("/locations/0/physicalLocation/artifactLocation/uri"_json_pointer));
+  EXPECT_THAT(files, testing::ElementsAre("md.cpp", ".", "."));
+}
+
 }  // namespace
 }  // namespace wavetank::report
