@@ -8,6 +8,10 @@ foreach(query includedir libfiles system-libs)
   execute_process(COMMAND "${LLVM_CONFIG}" ${linking} --${query} OUTPUT_VARIABLE llvm_${query}
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
+# Debian names a link in its -dev package. With that in RUNPATH, dpkg-shlibdeps finds libllvm19 only now and then.
+if(NOT WAVETANK_STATIC_LLVM)
+  file(REAL_PATH "${llvm_libfiles}" llvm_libfiles)
+endif()
 separate_arguments(llvm_libraries UNIX_COMMAND "${llvm_libfiles} ${llvm_system-libs}")
 # Only for Windows manifests.
 list(REMOVE_ITEM llvm_libraries -lxml2)
