@@ -17,7 +17,8 @@ if(WAVETANK_LICENSES)
 endif()
 
 write_basic_package_version_file(wavetank-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(FILES packaging/wavetank-config.cmake "${PROJECT_BINARY_DIR}/wavetank-config-version.cmake"
+install(FILES packaging/debian-hip.cmake packaging/wavetank-config.cmake
+              "${PROJECT_BINARY_DIR}/wavetank-config-version.cmake"
         DESTINATION lib/cmake/wavetank)
 
 set(CPACK_GENERATOR TGZ DEB)
@@ -31,8 +32,8 @@ the source line of their memory and ordering bugs.")
 set(CPACK_PRE_BUILD_SCRIPTS "${PROJECT_SOURCE_DIR}/packaging/debian-layout.cmake")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Those that are loaded as the program runs, which dpkg-shlibdeps cannot see; and LLVM, which it can miss.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1, libllvm19, libzstd1, zlib1g")
+# Those that are loaded as the program runs, which dpkg-shlibdeps cannot see.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1, libzstd1, zlib1g")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-15, lld-15, rocm-device-libs")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "hipcc, libamdhip64-dev, cvise")
 set(CPACK_SOURCE_GENERATOR TGZ)
