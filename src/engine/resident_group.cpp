@@ -101,7 +101,10 @@ ResidentGroup::ResidentGroup() {
   }
 }
 
-ResidentGroup::~ResidentGroup() { LocalMemories::instance().giveBack(group_.local); }
+ResidentGroup::~ResidentGroup() {
+  std::fill_n(group_.local, localBytesUsed_, std::byte{0});
+  LocalMemories::instance().giveBack(group_.local);
+}
 
 void ResidentGroup::release() {
   observer_.reset();
@@ -110,6 +113,10 @@ void ResidentGroup::release() {
 
 void ResidentGroup::prepare(const Launch& launch) {
   if (launch.observer != nullptr) observer_ = launch.observer->makeGroupObserver();
+  // A checker refuses stray stores to LDS, so this keeps its stray loads at zero.
+  if (observer_ != nullptr && launch.localBytes < localBytesUsed_)
+    std::fill(group_.local + launch.localBytes, group_.local + localBytesUsed_, std::byte{0});
+  localBytesUsed_ = launch.localBytes;
   group_.observer = observer_.get();
   group_.arguments = launch.arguments;
   group_.dispatchPacket = launch.dispatchPacket;

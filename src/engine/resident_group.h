@@ -67,7 +67,8 @@ class ResidentGroup {
   std::array<WaveState, kMostWaves> waves_;
   std::vector<LocalIds> localIds_;
   std::unique_ptr<ir::GroupObserver> observer_;
-  Mapping stacks_;  // with the registers
+  uint32_t localBytesUsed_ = 0;  // by the last launch
+  Mapping stacks_;               // with the registers
 };
 
 }  // namespace wavetank::engine

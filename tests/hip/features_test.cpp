@@ -36,6 +36,10 @@ TEST_P(Feature, TexturesConvertTheirElements) {
   EXPECT_THAT(play("check", "textures"), FieldsAre(0, "0\n", _));
 }
 
+TEST_P(Feature, ALoadPastTheEndOfLdsGivesZero) {
+  EXPECT_THAT(play("check", "past-lds"), FieldsAre(kErrorFinding, "0\n", says("out-of-bounds")));
+}
+
 TEST_P(Feature, OnlyMappedAddressesMayBeUsed) {
   EXPECT_THAT(play("check", "mapped"), FieldsAre(0, "0\n", _));
   EXPECT_THAT(play("check", "past-mapping"), FieldsAre(kErrorFinding, _, says("out-of-bounds")));

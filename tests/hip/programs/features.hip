@@ -1,5 +1,5 @@
-// Cooperative launches, linear textures and virtual memory. The argument picks a scenario, which prints the
-// number of wrong values that it found.
+// Cooperative launches, linear textures, virtual memory and the end of LDS. The argument picks a scenario,
+// which prints the number of wrong values that it found.
 #include <hip/hip_runtime.h>
 // It needs the header above.
 #include <hip/hip_cooperative_groups.h>
@@ -171,6 +171,23 @@ int touchVirtual(size_t offset, bool isLate) {
   return 0;
 }
 
+__global__ void exchange(int value, int* neighbours) {
+  extern __shared__ int cells[];
+  cells[threadIdx.x] = value;
+  __syncthreads();
+  neighbours[threadIdx.x] = cells[threadIdx.x + 1];
+}
+
+// The second launch reads one cell too many, which the first has filled.
+int readPastLocalMemory() {
+  int* neighbours = nullptr;
+  MUST(hipHostMalloc(&neighbours, 128 * sizeof(int)));
+  exchange<<<1, 128, 129 * sizeof(int)>>>(7, neighbours);
+  exchange<<<1, 64, 64 * sizeof(int)>>>(8, neighbours);
+  MUST(hipDeviceSynchronize());
+  return int{neighbours[62] != 8} + int{neighbours[63] != 0};
+}
+
 int main(int /*count*/, char** arguments) {
   const std::string name = arguments[1];
   int wrong = -1;
@@ -179,6 +196,7 @@ int main(int /*count*/, char** arguments) {
   if (name == "grid-plain") wrong = rotateAll(How::Plain);
   if (name == "grids") wrong = swapOnTwoDevices();
   if (name == "textures") wrong = fetchAll();
+  if (name == "past-lds") wrong = readPastLocalMemory();
   if (name == "mapped") wrong = touchVirtual(4095, false);
   if (name == "past-mapping") wrong = touchVirtual(4096, false);
   if (name == "unmapped") wrong = touchVirtual(0, true);
