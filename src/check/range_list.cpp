@@ -21,8 +21,9 @@ void RangeList::append(Range range) {
 }
 
 size_t RangeList::cost() const {
+  constexpr size_t kRangesEachPage = ByteMap::kPageBytes / 8 / sizeof(Range);
   if (mapped_ == nullptr) return own_.size();
-  return mapped_->map.ranges.size() + mapped_->map.pages.size() * (sizeof(ByteMap::Page) / sizeof(Range));
+  return mapped_->map.ranges.size() + mapped_->map.pages.size() * kRangesEachPage;
 }
 
 const std::vector<Range>& RangeList::listMap() const {

@@ -137,7 +137,7 @@ engine::jit::MachineCode compile(const engine::jit::Request& request) {
     link(emitObject(machineFor(VectorExtension::Avx512), *llvm::CloneModule(module)));
     for (llvm::Function& each : module) dropAvx512(each);
   }
-  const std::string object = emitObject(machine, module);
+  std::string object = emitObject(machine, module);
   dump.write("o", [&] { return object; });
   return {link(object), plan.slots.frameBytes};
 }

@@ -81,8 +81,7 @@ void planAccess(Plan& plan, Value access, const std::vector<bool>& followsLanes)
   address.mayBeVariable = node.access().space == ir::Space::Flat && node.access().bytes >= 4 &&
                           node.op != Op::Atomic && pointer.op != Op::Add;
   // Two registers that nothing shows to be a number, as in unoptimised code.
-  const bool isInHalves =
-      address.mayBeVariable && pointer.op == Op::Pack && plan[own].form == Form::Vector;
+  const bool isInHalves = address.mayBeVariable && pointer.op == Op::Pack && plan[own].form == Form::Vector;
   if (isInHalves)
     address.terms = {{pointer.args[0], 1, false}, {pointer.args[1], uint64_t{1} << 32U, false}};
   else if (pointer.type == ir::Type::B64)

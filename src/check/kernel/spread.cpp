@@ -21,7 +21,8 @@ constexpr uint32_t kWords = 8;
 
 FOR_EACH_CPU uint32_t bitsInAny(const uint32_t* values) {
   Longs all{};
-  for (uint32_t lane = 0; lane < kWaveSize; lane += kWords) all |= Longs(*reinterpret_cast<const Words*>(values + lane));
+  for (uint32_t lane = 0; lane < kWaveSize; lane += kWords)
+    all |= Longs(*reinterpret_cast<const Words*>(values + lane));
   const uint64_t pair = all[0] | all[1] | all[2] | all[3];
   return pair | pair >> 32U;
 }
