@@ -37,6 +37,21 @@ TEST(longChainOfFloats) {
   expectEach("out", runEach([] __device__(u32 i, u32) { return hoverOnDevice(i); }), hoverOnHost);
 }
 
+// The compiled engine's own compiler works these out, and knows nothing of the processor's mode.
+TEST(denormalsThatDependOnTheLaneAlone) {
+  const auto run = [] __device__(u32 i, u32 group) {
+    float x = static_cast<float>(i) / 512;
+    // A loop keeps the chain out of the last block, which is then short enough to unroll.
+#pragma nounroll
+    for (u32 round = 0; round <= group; ++round) {
+#pragma unroll
+      for (int n = 0; n < 20; ++n) x = __builtin_fmaf(x, x, 0.125F);
+    }
+    return __builtin_bit_cast(u32, static_cast<float>(__lane_id()) * 0x1p-100F * 0x1p-40F * 0x1p100F * x);
+  };
+  expectEach("out", runEach(run, 2, 64), [](u32) { return 0U; });
+}
+
 TEST(denormalDoublesBesideALongChain) {
   const auto run = [] __device__(u32 i, u32) {
     return hoverOnDevice(i) +
