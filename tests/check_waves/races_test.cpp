@@ -131,15 +131,20 @@ TEST(Flags, MayReleaseALockWithAnUnmarkedStore) {
 }
 
 TEST(Flags, MayBePolledByAPlainLoadThatIsSeenToRepeat) {
-  Launch launch;
-  const Group group = launch.begin(0);
-  for (int turn = 0; turn < 50; turn++) group[0].load(20, kLocalFlag);
-  group.order.pause(0, [] { return 0; });
-  group[1].store(10, kLocalData);
-  group[1].store(12, kLocalFlag);
-  group[0].load(20, kLocalFlag);
-  group[0].load(22, kLocalData);
-  EXPECT_THAT(launch.finish(), IsEmpty());
+  for (const bool isInRun : {false, true}) {
+    Launch launch;
+    const Group group = launch.begin(0);
+    const auto look = [&] {
+      isInRun ? group[0].loadLocalRun(20, kLocalFlag, 1, 0) : group[0].load(20, kLocalFlag);
+    };
+    for (int turn = 0; turn < 50; turn++) look();
+    group.order.pause(0, [] { return 0; });
+    group[1].store(10, kLocalData);
+    group[1].store(12, kLocalFlag);
+    look();
+    group[0].load(22, kLocalData);
+    EXPECT_THAT(launch.finish(), IsEmpty());
+  }
 }
 
 TEST(Atomics, RaceWithPlainLoadsThatSeedNoCompareAndSwap) {

@@ -191,7 +191,11 @@ bool RaceDetector::takeLocalLoads(const WaveAccess& first, const Echoes& echoes)
   };
   const LocalLog::Span all = spanOf(0, echoes.reach);
   if (clock_.time() >= kLastTime || !mayLogLocal(all, first.wave, Use::Read)) return false;
-  classifier_.seeSeveralLoads();
+  // A load that has only other memories' for company may still be polling.
+  if (echoes.loads.size() > 1)
+    classifier_.seeSeveralLoads();
+  else if (classifier_.classify(first) != Use::Read)
+    return false;
   // As in a reduction, other waves may write between a few.
   if (echoes.loads.size() <= kFew) {
     for (const Echoes::Load& load : echoes.loads)
