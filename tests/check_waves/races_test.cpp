@@ -147,6 +147,47 @@ TEST(Flags, MayBePolledByAPlainLoadThatIsSeenToRepeat) {
   }
 }
 
+TEST(Flags, PassOnALoggedStoreThoughItsInstructionHasStoredAgain) {
+  Launch launch;
+  const Group group = launch.begin(0);
+  for (const uint64_t item : {0, 1}) {
+    group[0].store(10, {.offset = 256 + 8 * item, .isLocal = true});
+    group[0].store(12, {.offset = 260 + 8 * item, .isLocal = true});
+    group[0].atomic(14, {.offset = 4 * item, .isLocal = true});
+  }
+  group[1].poll(20, {.isLocal = true});
+  group[1].load(22, {.offset = 256, .isLocal = true});
+  group[1].load(24, {.offset = 264, .isLocal = true});
+  EXPECT_THAT(launch.finish(), ElementsAre(isFinding(Kind::LdsRace, {10, 24})));
+}
+
+TEST(Flags, DoNotPassOnANotedLoadThatCameAfter) {
+  Launch launch;
+  const Group group = launch.begin(0);
+  group[0].store(10, {.offset = 256});
+  group[0].load(20, {.offset = 260});
+  group[0].atomic(12, kLocalFlag);
+  group[0].load(20, {.offset = 264});
+  group[1].poll(22, kLocalFlag);
+  group[1].store(14, {.offset = 264});
+  EXPECT_THAT(launch.finish(), isGlobalRace(14, 20));
+}
+
+TEST(Races, AreNotHiddenByALikeAccessLongAfter) {
+  Launch launch;
+  const Group group = launch.begin(0);
+  constexpr At kTally{.isLocal = true, .flags = kResultUnused};
+  group[0].store(10, kFlag);
+  group[0].load(20, kData);
+  group[0].atomic(12, kTally);
+  for (int turn = 0; turn < 300; turn++) group[1].atomic(14, kTally);
+  group[1].load(22, {.isLocal = true});
+  group[1].load(24, kData);
+  group[1].store(16, kData);
+  EXPECT_THAT(launch.finish(), testing::UnorderedElementsAre(isFinding(Kind::LdsRace, {12, 22}),
+                                                             isFinding(Kind::GlobalRace, {16, 20})));
+}
+
 TEST(Atomics, RaceWithPlainLoadsThatSeedNoCompareAndSwap) {
   Launch launch;
   const Wave first = launch.begin(0)[0];

@@ -15,7 +15,7 @@ void replay(std::span<const std::byte> log, Shadow& shadow, bool isShared, Colli
   AccessLog::forEach(log, [&](const Shape& shape, const Actor& by) {
     forEachPiece(shape, nullptr, [&](const Piece& piece) {
       const Record load = recordOf(piece, by);
-      addLate(cursor.moveTo(piece.line), load, shadow.store(),
+      addLate(cursor.moveTo(piece.line), load, Cuts::guessedFor(by), shadow.store(),
               [&](const Record& old, uint64_t bytes) { collide(old.by, load.by, piece.line, bytes); });
     });
   });

@@ -26,6 +26,8 @@ void LocalLog::Extents::join(Span span, uint32_t wave) {
 void LocalLog::replayInto(Shadow& shadow, uint32_t barrierTime, const std::byte* memory) {
   Cursor cursor(shadow, false);
   AccessLog::forEach(log_.bytes(), [&](const Shape& shape, const Actor& by) {
+    // Only loads may have been logged after a sync write that they must not be merged across.
+    const Cuts cuts{barrierTime, isWrite(by.use) ? barrierTime : Cuts::guessedFor(by).last};
     forEachPiece(shape, nullptr, [&](const Piece& piece) {
       Line& line = cursor.moveTo(piece.line);
       forgetBefore(line, barrierTime);
@@ -34,7 +36,7 @@ void LocalLog::replayInto(Shadow& shadow, uint32_t barrierTime, const std::byte*
         copyBytes(cursor.values(piece.line), memory + piece.line * kLineBytes, piece.bytes);
       else if (by.use == Use::Read)
         added.bytes &= ~storedBy(line, by, barrierTime);
-      if (added.bytes != 0) addLate(line, added, shadow.store(), [](auto&&...) {});
+      if (added.bytes != 0) addLate(line, added, cuts, shadow.store(), [](auto&&...) {});
     });
   });
   dropLogged();

@@ -23,14 +23,15 @@ class PageNotes {
 
   // Notes the part from `start` to `end` of an access, unless there is no room, or it may race. All offsets
   // count from the page. A store's values, which lie end to end, go to `values`.
-  bool add(const Shape& shape, const Actor& by, uint32_t start, uint32_t end, uint32_t barrierTime,
+  bool add(const Shape& shape, const Actor& by, uint32_t start, uint32_t end, Cuts cuts,
            const std::byte* stored, std::byte* values) {
     if (count_ == notes_.size()) return false;
     const bool goesOn = count_ != 0 && isOneWave(notes_[count_ - 1].by, by);
     const uint32_t endOfOthers = goesOn ? endOfOthers_ : endOfAll_;
     const bool isClear = start >= endOfOthers || (stored == nullptr && start >= endOfStores_);
-    if (!isClear && mayRace(by, start, end, barrierTime)) return false;
+    if (!isClear && mayRace(by, start, end, cuts.barrier)) return false;
     notes_[count_++] = {by,
+                        cuts,
                         shape.lanes,
                         static_cast<int16_t>(shape.base),
                         static_cast<uint16_t>(shape.stride),
@@ -48,14 +49,14 @@ class PageNotes {
     return true;
   }
 
-  // Calls `visit(piece, actor)`, oldest first.
+  // Calls `visit(piece, actor, cuts)`, oldest first.
   template <class Visit>
   void forEach(Visit visit) const {
     for (const Note& note : std::span(notes_).first(count_)) {
       const Shape shape{static_cast<uint64_t>(int64_t{note.base}), note.lanes, note.stride,
                         note.by.laneBytes};
       forEachPiece(shape, nullptr, [&](const Piece& piece) {
-        if (piece.line < kPageLines) visit(piece, note.by);
+        if (piece.line < kPageLines) visit(piece, note.by, note.cuts);
       });
     }
   }
@@ -63,6 +64,7 @@ class PageNotes {
  private:
   struct Note {
     Actor by;
+    Cuts cuts;
     uint64_t lanes;
     int16_t base;
     uint16_t stride;

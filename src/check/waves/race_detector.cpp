@@ -243,7 +243,7 @@ inline void RaceDetector::noteOrRecord(const WaveAccess& access, const Shape& sh
     if (page.lines == nullptr &&
         page.notes.add({shape.base - first, shape.lanes, shape.stride, shape.laneBytes}, by,
                        std::max(start, first) - first, std::min<uint64_t>(end - first, kPageBytes),
-                       clock_.barrierTime(), stored, page.values.data()))
+                       {clock_.barrierTime(), clock_.lastCut(by.wave)}, stored, page.values.data()))
       notedPage = first / kPageBytes;
     else
       isNoted = false;

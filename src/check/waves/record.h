@@ -86,6 +86,15 @@ struct Actor {
 };
 static_assert(sizeof(Actor) == 16);
 
+// What came before an access that reaches the shadow late, as times of its group.
+struct Cuts {
+  uint32_t barrier;
+  uint32_t last;  // that, or the wave's last known sync write
+
+  // These may be later than the barrier, which only hides races.
+  static Cuts guessedFor(const Actor& by) { return {by.time - by.barrierGap, by.time - by.barrierGap}; }
+};
+
 struct Record {
   uint64_t bytes;  // a bit for each byte of the line
   Actor by;

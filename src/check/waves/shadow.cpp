@@ -60,10 +60,10 @@ Page* ShadowStore::takePage() {
 
 void ShadowStore::giveLines(Page& page) {
   page.lines = lines_.take();
-  page.notes.forEach([&](const Piece& piece, const Actor& by) {
+  page.notes.forEach([&](const Piece& piece, const Actor& by, Cuts cuts) {
     Line& line = (*page.lines)[piece.line];
     line.open(generation_);
-    addLate(line, recordOf(piece, by), *this, [](auto&&...) {});
+    addLate(line, recordOf(piece, by), cuts, *this, [](auto&&...) {});
   });
 }
 

@@ -195,22 +195,19 @@ void addRecord(Line& line, const Record& added, Judge& judge, ShadowStore& store
   }
 }
 
-// The same for an access of some time ago, which says by itself what came before it.
+// The same for an access of some time ago. The line may hold later ones, even of the same wave.
 template <class Collide>
-void addLate(Line& line, const Record& added, ShadowStore& store, Collide onRace) {
+void addLate(Line& line, const Record& added, Cuts cuts, ShadowStore& store, Collide onRace) {
   struct Judge {
     const Actor& by;
+    Cuts cuts;
     Collide& collide;
 
     bool isBefore(const Actor& old) const {
-      return old.group == by.group && old.time <= by.time &&
-             (old.wave == by.wave || old.time < by.time - by.barrierGap);
+      return old.group == by.group && old.time <= by.time && (old.wave == by.wave || old.time < cuts.barrier);
     }
-    // A store may have been published since, though only by way of a drain.
-    bool canMerge(const Actor& old) const {
-      return old.time >= by.time - (isStore(by.use) ? std::min(by.barrierGap, by.drainGap) : by.barrierGap);
-    }
-  } judge{added.by, onRace};
+    bool canMerge(const Actor& old) const { return old.time >= cuts.last && old.time <= by.time; }
+  } judge{added.by, cuts, onRace};
   addRecord(line, added, judge, store);
 }
 
