@@ -173,6 +173,16 @@ TEST(Flags, DoNotPassOnANotedLoadThatCameAfter) {
   EXPECT_THAT(launch.finish(), isGlobalRace(14, 20));
 }
 
+TEST(Races, AreNotHiddenByALoggedLoadLongAfter) {
+  Launch launch;
+  const Group group = launch.begin(0);
+  group[0].load(20, kData);
+  for (int turn = 0; turn < 300; turn++) group[1].load(22, kFlag);
+  group[1].load(24, kData);
+  group[1].store(10, kData);
+  EXPECT_THAT(launch.finish(), isGlobalRace(10, 20));
+}
+
 TEST(Races, AreNotHiddenByALikeAccessLongAfter) {
   Launch launch;
   const Group group = launch.begin(0);

@@ -12,6 +12,7 @@ namespace wavetank::check::waves {
 class AccessLog {
   struct Entry {
     Actor by;
+    Cuts cuts;
     uint64_t base;
     uint64_t lanes;
     int32_t stride;
@@ -22,11 +23,12 @@ class AccessLog {
  public:
   static constexpr size_t kLongestEntry = sizeof(Entry) + sizeof(LaneWords) + sizeof(void*);
 
-  void add(const Shape& shape, const Actor& by, const Echoes* echoes = nullptr) {
+  void add(const Shape& shape, const Actor& by, Cuts cuts, const Echoes* echoes = nullptr) {
     if (capacity_ - size_ < kLongestEntry) grow();
     std::byte* at = bytes_.get() + size_;
     auto* entry = new (at) Entry;
     entry->by = by;
+    entry->cuts = cuts;
     entry->base = shape.base;
     entry->lanes = shape.lanes;
     entry->stride = shape.stride;
@@ -48,7 +50,7 @@ class AccessLog {
   std::span<const std::byte> bytes() const { return {bytes_.get(), size_}; }
   void clear() { size_ = 0; }
 
-  // Calls `visit(shape, actor)` for each access in a log's bytes, or a copy of them.
+  // Calls `visit(shape, actor, cuts)` for each access in a log's bytes, or a copy of them.
   template <class Visit>
   static void forEach(std::span<const std::byte> bytes, Visit&& visit) {
     while (!bytes.empty()) {
@@ -56,14 +58,14 @@ class AccessLog {
       const auto* lows = entry.hasLows != 0 ? reinterpret_cast<const uint32_t*>(&entry + 1) : nullptr;
       bytes = bytes.subspan(sizeof(Entry) + (lows != nullptr ? sizeof(LaneWords) : 0));
       if (entry.hasEchoes == 0) {
-        visit(Shape{entry.base, entry.lanes, entry.stride, entry.by.laneBytes, lows}, entry.by);
+        visit(Shape{entry.base, entry.lanes, entry.stride, entry.by.laneBytes, lows}, entry.by, entry.cuts);
         continue;
       }
       for (const Echoes::Load& load : (*reinterpret_cast<const Echoes* const*>(bytes.data()))->loads) {
         Actor by = entry.by;
         by.site = Actor::siteOf(load.site);
         by.laneBytes = load.bytes;
-        visit(Shape{entry.base + load.distance, entry.lanes, entry.stride, load.bytes, lows}, by);
+        visit(Shape{entry.base + load.distance, entry.lanes, entry.stride, load.bytes, lows}, by, entry.cuts);
       }
       bytes = bytes.subspan(sizeof(void*));
     }

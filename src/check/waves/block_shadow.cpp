@@ -12,10 +12,10 @@ constexpr size_t kLogTotal = size_t{64} << 20;
 template <class Collide>
 void replay(std::span<const std::byte> log, Shadow& shadow, bool isShared, Collide collide) {
   Cursor cursor(shadow, isShared);
-  AccessLog::forEach(log, [&](const Shape& shape, const Actor& by) {
+  AccessLog::forEach(log, [&](const Shape& shape, const Actor& by, Cuts cuts) {
     forEachPiece(shape, nullptr, [&](const Piece& piece) {
       const Record load = recordOf(piece, by);
-      addLate(cursor.moveTo(piece.line), load, Cuts::guessedFor(by), shadow.store(),
+      addLate(cursor.moveTo(piece.line), load, cuts, shadow.store(),
               [&](const Record& old, uint64_t bytes) { collide(old.by, load.by, piece.line, bytes); });
     });
   });

@@ -44,6 +44,7 @@ class GroupClock {
   }
   // When the wave last passed a barrier, or made a known sync write.
   uint32_t lastCut(uint32_t wave) const { return std::max(barrier_, released_[wave]); }
+  Cuts cutsOf(uint32_t wave) const { return {barrier_, lastCut(wave)}; }
 
   // `zero` is the address of the shape's offset 0.
   void releaseGlobal(const Actor& by, const Shape& shape, uintptr_t zero);

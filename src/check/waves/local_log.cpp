@@ -23,20 +23,20 @@ void LocalLog::Extents::join(Span span, uint32_t wave) {
   extents_[nearest].span.add(span);
 }
 
-void LocalLog::replayInto(Shadow& shadow, uint32_t barrierTime, const std::byte* memory) {
+void LocalLog::replayInto(Shadow& shadow, const std::byte* memory) {
   Cursor cursor(shadow, false);
-  AccessLog::forEach(log_.bytes(), [&](const Shape& shape, const Actor& by) {
-    // Only loads may have been logged after a sync write that they must not be merged across.
-    const Cuts cuts{barrierTime, isWrite(by.use) ? barrierTime : Cuts::guessedFor(by).last};
+  AccessLog::forEach(log_.bytes(), [&](const Shape& shape, const Actor& by, Cuts cuts) {
+    // Atomics merge across sync writes, as they do in the shadow.
+    const Cuts merging{cuts.barrier, isSync(by.use) ? cuts.barrier : cuts.last};
     forEachPiece(shape, nullptr, [&](const Piece& piece) {
       Line& line = cursor.moveTo(piece.line);
-      forgetBefore(line, barrierTime);
+      forgetBefore(line, cuts.barrier);
       Record added = recordOf(piece, by);
       if (isStore(by.use))
         copyBytes(cursor.values(piece.line), memory + piece.line * kLineBytes, piece.bytes);
       else if (by.use == Use::Read)
-        added.bytes &= ~storedBy(line, by, barrierTime);
-      if (added.bytes != 0) addLate(line, added, cuts, shadow.store(), [](auto&&...) {});
+        added.bytes &= ~storedBy(line, by, cuts.last);
+      if (added.bytes != 0) addLate(line, added, merging, shadow.store(), [](auto&&...) {});
     });
   });
   dropLogged();

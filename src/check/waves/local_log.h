@@ -35,8 +35,8 @@ class LocalLog {
     (use == Use::Atomic ? updates_ : isWrite(use) ? writes_ : reads_).add(span, wave);
   }
 
-  void add(Span span, const Shape& shape, const Actor& by, const Echoes* echoes = nullptr) {
-    log_.add(shape, by, echoes);
+  void add(Span span, const Shape& shape, const Actor& by, Cuts cuts, const Echoes* echoes = nullptr) {
+    log_.add(shape, by, cuts, echoes);
     (isWrite(by.use) ? loggedWrites_ : loggedLoads_).add(span);
   }
   bool isLong() const { return log_.size() > kLongest; }
@@ -45,7 +45,7 @@ class LocalLog {
     return loggedWrites_.meets(span) || (isWrite && loggedLoads_.meets(span));
   }
   // The logged stores have been made, and `memory` still holds their values.
-  void replayInto(Shadow& shadow, uint32_t barrierTime, const std::byte* memory);
+  void replayInto(Shadow& shadow, const std::byte* memory);
 
  private:
   static constexpr size_t kLongest = size_t{256} << 10;

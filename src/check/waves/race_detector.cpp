@@ -153,17 +153,13 @@ Shadow& RaceDetector::localShadow() {
 }
 
 void RaceDetector::replayLocal(const WaveAccess& next) {
-  localLog_.replayInto(localShadow(), clock_.barrierTime(),
-                       reinterpret_cast<const std::byte*>(next.memoryOffset));
+  localLog_.replayInto(localShadow(), reinterpret_cast<const std::byte*>(next.memoryOffset));
 }
 
 inline bool RaceDetector::mayLogLocal(LocalLog::Span span, uint32_t wave, Use use) const {
   if (!localLog_.isClear(span, wave, use)) return false;
   // The values of logged stores are in memory alone.
-  if (use == Use::Atomic) return !localLog_.anyStored(span);
-  // The log cannot tell a wave's stores before a sync write from those after it.
-  return !isSync(use) &&
-         (clock_.lastCut(wave) == clock_.barrierTime() || (use == Use::Read && !localLog_.anyStored(span)));
+  return use == Use::Atomic ? !localLog_.anyStored(span) : !isSync(use);
 }
 
 inline void RaceDetector::accessLocal(const WaveAccess& access, Use use) {
@@ -176,7 +172,7 @@ inline void RaceDetector::accessLocal(const WaveAccess& access, Use use) {
   localLog_.claim(span, access.wave, use);
   if (isLogged ? localLog_.isLong() : localLog_.holdsBack(span, isWrite(use))) replayLocal(access);
   if (isLogged)
-    localLog_.add(span, shape, by);
+    localLog_.add(span, shape, by, clock_.cutsOf(by.wave));
   else
     record(access, shape, by, localShadow(), 0);
   if (isWrite(use) && isSync(use)) clock_.releaseLocal(by, shape);
@@ -205,7 +201,8 @@ bool RaceDetector::takeLocalLoads(const WaveAccess& first, const Echoes& echoes)
   }
   if (localLog_.isLong()) replayLocal(first);
   const Shape shape = shapeOf(first, 0, scratch_);
-  localLog_.add(all, shape, clock_.tick(first.wave, Use::Read, first.site, shape.laneBytes), &echoes);
+  localLog_.add(all, shape, clock_.tick(first.wave, Use::Read, first.site, shape.laneBytes),
+                clock_.cutsOf(first.wave), &echoes);
   return true;
 }
 
@@ -243,7 +240,7 @@ inline void RaceDetector::noteOrRecord(const WaveAccess& access, const Shape& sh
     if (page.lines == nullptr &&
         page.notes.add({shape.base - first, shape.lanes, shape.stride, shape.laneBytes}, by,
                        std::max(start, first) - first, std::min<uint64_t>(end - first, kPageBytes),
-                       {clock_.barrierTime(), clock_.lastCut(by.wave)}, stored, page.values.data()))
+                       clock_.cutsOf(by.wave), stored, page.values.data()))
       notedPage = first / kPageBytes;
     else
       isNoted = false;
@@ -260,7 +257,7 @@ inline void RaceDetector::accessGlobal(const WaveAccess& access, Use use) {
   const Shape shape = shapeOf(access, shared.zero(), scratch_);
   const Actor by = clock_.tick(access.wave, use, access.site, shape.laneBytes);
   if (isLogged) {
-    view.log.add(shape, by);
+    view.log.add(shape, by, clock_.cutsOf(by.wave));
     if (!std::exchange(view.isListed, true)) logging_.push_back(&view);
     if (view.log.size() > BlockShadow::kLogBatch) shared.takeLog(view.log, races_);
     return;

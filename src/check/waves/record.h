@@ -90,9 +90,6 @@ static_assert(sizeof(Actor) == 16);
 struct Cuts {
   uint32_t barrier;
   uint32_t last;  // that, or the wave's last known sync write
-
-  // These may be later than the barrier, which only hides races.
-  static Cuts guessedFor(const Actor& by) { return {by.time - by.barrierGap, by.time - by.barrierGap}; }
 };
 
 struct Record {
