@@ -27,7 +27,7 @@ inline void verify(int found, int expected) {
 
 // Gives each of 16 threads a User, and all of them one Shared.
 template <class Shared, class User>
-int runCrowd(int count, char** arguments) {
+int runCrowd(int count, char** arguments) try {
   constexpr uint32_t kThreads = 16;
   if (count < 3) return EXIT_FAILURE;
   const int steps = std::stoi(arguments[1]);
@@ -45,6 +45,9 @@ int runCrowd(int count, char** arguments) {
   if (count > 3) commitBug(arguments[3]);
   std::puts("right");
   return EXIT_SUCCESS;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return EXIT_FAILURE;
 }
 
 }  // namespace wavetank::test
