@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <pthread.h>
 
-#include <algorithm>
-#include <array>
 #include <atomic>
 
 #include "support/error.h"
@@ -24,17 +22,12 @@ void noteGpuUse() {
 
 bool hasLostGpus() { return isLost; }
 
-bool succeedsWithoutGpus(std::string_view call) {
-  constexpr std::array kGivingUp{"Free",  "Destroy",  "Release",     "Unregister", "Unload",
-                                 "_free", "_destroy", "_deregister", "_unlock",    "_shut_down"};
-  const auto isInName = [&](const char* word) { return call.find(word) != call.npos; };
-  if (std::ranges::any_of(kGivingUp, isInName)) return true;
-  if (static std::atomic<bool> isTold = false; !isTold.exchange(true)) {
-    printMessage(fmt::format(
-        "error: {}: this process was forked from one that had used the GPU; fork earlier, or exec after it",
-        call));
-  }
-  return false;
+void explainLostGpus(std::string_view call) {
+  static std::atomic<bool> isTold = false;
+  if (isTold.exchange(true)) return;
+  printMessage(fmt::format(
+      "error: {}: this process was forked from one that had used the GPU; fork earlier, or exec after it",
+      call));
 }
 
 }  // namespace wavetank::runtime

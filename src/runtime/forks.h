@@ -13,8 +13,7 @@ void noteGpuUse();
 // True in a child that was forked later. It must not touch the runtime.
 WAVETANK_EXPORT bool hasLostGpus();
 
-// For a call in such a child. One that only gives something up, as destructors do at its exit, has nothing
-// to do there, and succeeds. Any other must fail, and the first says why.
-WAVETANK_EXPORT bool succeedsWithoutGpus(std::string_view call);
+// For a call that fails there. Only the first is explained.
+WAVETANK_EXPORT void explainLostGpus(std::string_view call);
 
 }  // namespace wavetank::runtime

@@ -9,6 +9,7 @@
 #include "isa/bundle.h"
 #include "isa/elf_file.h"
 #include "support/error.h"
+#include "support/global.h"
 #include "support/mapped_file.h"
 #include "support/options.h"
 
@@ -19,12 +20,6 @@ struct LinkedBundles {
   std::mutex mutex;
   std::vector<const void*> starts;
 };
-
-// Never destroyed: bundles are removed while the program exits.
-LinkedBundles& linkedBundles() {
-  static auto* const kBundles = new LinkedBundles;
-  return *kBundles;
-}
 
 // A damaged bundle is reported when it is used.
 std::vector<isa::BundleEntry> entriesOf(const void* bundle) {
@@ -68,13 +63,13 @@ std::vector<const void*> bundlesOfLoadedFiles() {
 }  // namespace
 
 void addLinkedBundle(const void* bundle) {
-  const std::lock_guard lock(linkedBundles().mutex);
-  linkedBundles().starts.push_back(bundle);
+  const std::lock_guard lock(global<LinkedBundles>().mutex);
+  global<LinkedBundles>().starts.push_back(bundle);
 }
 
 void removeLinkedBundle(const void* bundle) {
-  const std::lock_guard lock(linkedBundles().mutex);
-  std::erase(linkedBundles().starts, bundle);
+  const std::lock_guard lock(global<LinkedBundles>().mutex);
+  std::erase(global<LinkedBundles>().starts, bundle);
 }
 
 const GpuModel& chooseGpu(const Options& options) {
@@ -83,8 +78,8 @@ const GpuModel& chooseGpu(const Options& options) {
   if (options.layer == Layer::Hsa) std::ranges::for_each(bundlesOfLoadedFiles(), addLinkedBundle);
   const std::span<const GpuModel> gpus = gpuModels();
   std::vector<size_t> served(gpus.size());
-  const std::lock_guard lock(linkedBundles().mutex);
-  for (const void* bundle : linkedBundles().starts) {
+  const std::lock_guard lock(global<LinkedBundles>().mutex);
+  for (const void* bundle : global<LinkedBundles>().starts) {
     const std::vector<isa::BundleEntry> entries = entriesOf(bundle);
     for (size_t i = 0; i < gpus.size(); ++i) {
       if (isa::selectEntry(entries, gpus[i].target, options.xnack) != nullptr) ++served[i];

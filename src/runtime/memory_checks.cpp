@@ -10,6 +10,7 @@
 #include "engine/faults.h"
 #include "report/sink.h"
 #include "runtime/align.h"
+#include "runtime/forks.h"
 #include "runtime/ordering.h"
 #include "runtime/queue.h"
 #include "runtime/runtime.h"
@@ -99,7 +100,7 @@ void finishMemoryChecks(const Memory& memory) {
 }
 
 extern "C" WAVETANK_EXPORT void wavetank_pool_request(int request, void* base, size_t size) noexcept {
-  if (isStarted) servePoolRequest(request, addressOf(base), size);
+  if (isStarted && !hasLostGpus()) servePoolRequest(request, addressOf(base), size);
 }
 
 }  // namespace wavetank::runtime

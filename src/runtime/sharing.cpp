@@ -22,6 +22,7 @@
 #include "runtime/runtime.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/global.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -72,15 +73,11 @@ bool mapFile(check::Range pages, int file, uint64_t offset) {
 // The pages of this process's device memory that have moved into its file.
 class ExportedPages {
  public:
-  static ExportedPages& get() {
-    static auto* const pages = new ExportedPages;
-    return *pages;
-  }
-
   SharedHandle add(check::Range bytes) {
     engine::installFaultHandlers();
     engine::addFaultFilter([](const siginfo_t& info, ucontext_t& /*context*/, bool /*isHost*/) {
-      return info.si_signo == SIGSEGV && info.si_code == SEGV_ACCERR && get().holds(addressOf(info.si_addr));
+      return info.si_signo == SIGSEGV && info.si_code == SEGV_ACCERR &&
+             global<ExportedPages>().holds(addressOf(info.si_addr));
     });
     const std::lock_guard lock(mutex_);
     if (file_.size == 0) file_ = makeFile(SharedHandle::Kind::Memory, kAddressSpace);
@@ -136,7 +133,8 @@ class ExportedPages {
 
 SharedHandle exportMemory(const Allocation& allocation) {
   isInUse = true;
-  const SharedHandle handle = ExportedPages::get().add({allocation.base, allocation.base + allocation.size});
+  const SharedHandle handle =
+      global<ExportedPages>().add({allocation.base, allocation.base + allocation.size});
   // What the others write cannot be seen from here.
   if (allocation.block && allocation.block->written)
     allocation.block->written->mark(0, allocation.size, true);
@@ -166,7 +164,7 @@ AllocationRef importMemory(const SharedHandle& handle, uint32_t device) {
 bool isAnyMemoryShared() { return isInUse; }
 
 void forgetSharedPages(AddressRange pages) {
-  if (isInUse) ExportedPages::get().forget({pages.start, pages.end()});
+  if (isInUse) global<ExportedPages>().forget({pages.start, pages.end()});
 }
 
 // Records on different queues may be reached in any order, so each of the latest has a slot.

@@ -6,6 +6,7 @@
 
 #include "report/sink.h"
 #include "runtime/ordering.h"
+#include "support/global.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -14,11 +15,6 @@ struct StuckWaits {
   std::mutex mutex;
   std::vector<const StuckWait*> all;
 };
-
-StuckWaits& stuckWaits() {
-  static auto* const waits = new StuckWaits;
-  return *waits;
-}
 
 // From a wait to the command that would end it, to the wait that holds that up, and so on.
 class Chain {
@@ -110,19 +106,19 @@ class Chain {
 
 StuckWait::StuckWait(SignalWait& wait, check::Origin origin, check::WorkRef gate)
     : wait_(wait), origin_(origin), gate_(std::move(gate)) {
-  const std::lock_guard lock(stuckWaits().mutex);
-  stuckWaits().all.push_back(this);
+  const std::lock_guard lock(global<StuckWaits>().mutex);
+  global<StuckWaits>().all.push_back(this);
 }
 
 StuckWait::~StuckWait() {
-  const std::lock_guard lock(stuckWaits().mutex);
-  std::erase(stuckWaits().all, this);
+  const std::lock_guard lock(global<StuckWaits>().mutex);
+  std::erase(global<StuckWaits>().all, this);
 }
 
 void stopAtStuckWaits() {
   // It is kept, so that no other thread reports the same.
-  stuckWaits().mutex.lock();
-  Chain(stuckWaits().all).emit();
+  global<StuckWaits>().mutex.lock();
+  Chain(global<StuckWaits>().all).emit();
   report::endRun();
 }
 

@@ -4,6 +4,7 @@
 
 #include "runtime/align.h"
 #include "runtime/host_memory.h"
+#include "support/global.h"
 
 namespace wavetank::runtime {
 namespace {
@@ -15,10 +16,7 @@ std::atomic_ref<Integer> atomicAt(uintptr_t address) {
 
 }  // namespace
 
-Storage& Storage::ofProcess() {
-  static auto* const storage = new Storage;
-  return *storage;
-}
+Storage& Storage::ofProcess() { return global<Storage>(); }
 
 // A slab and its gap are two mappings. Device memory may take a quarter of the system's limit, and host
 // memory a sixteenth, or twice that with its alias.

@@ -16,6 +16,7 @@
 #include "runtime/forks.h"
 #include "runtime/futex.h"
 #include "support/error.h"
+#include "support/global.h"
 #include "support/sanitizer.h"
 
 namespace wavetank::runtime {
@@ -34,14 +35,8 @@ struct IdleWorkers {
   std::vector<std::shared_ptr<Worker>> workers;
 };
 
-// Never destroyed, since threads outlive static destructors.
-IdleWorkers& idleWorkers() {
-  static auto* const idle = new IdleWorkers;
-  return *idle;
-}
-
 bool awaitJob(const std::shared_ptr<Worker>& worker) {
-  IdleWorkers& idle = idleWorkers();
+  IdleWorkers& idle = global<IdleWorkers>();
   worker->hasJob = 0;
   std::unique_lock lock(idle.mutex);
   idle.workers.push_back(worker);
@@ -102,7 +97,7 @@ std::atomic<int> spinners;
 
 void runOnWorker(std::function<void()> job) {
   noteGpuUse();
-  IdleWorkers& idle = idleWorkers();
+  IdleWorkers& idle = global<IdleWorkers>();
   std::unique_lock lock(idle.mutex);
   if (idle.workers.empty()) {
     lock.unlock();

@@ -29,7 +29,9 @@ TEST_F(Calls, RefuseAChildThatWasForkedLate) {
   const hsa_signal_t signal = makeSignal();
   const auto inChild = [&] {
     hsa_signal_t other{};
-    const bool isRefused = hsa_signal_create(0, 0, nullptr, &other) == HSA_STATUS_ERROR;
+    const bool isRefused = hsa_signal_create(0, 0, nullptr, &other) == HSA_STATUS_ERROR &&
+                           hsa_executable_freeze(executable, nullptr) == HSA_STATUS_ERROR &&
+                           hsa_init() == HSA_STATUS_ERROR;
     _exit(isRefused && hsa_signal_destroy(signal) == HSA_STATUS_SUCCESS ? 0 : 1);
   };
   EXPECT_EXIT(inChild(), testing::ExitedWithCode(0), "hsa_signal_create: this process was forked");

@@ -98,7 +98,7 @@ TEST_P(Mode, AChildMayUseTheGpuIfItsParentHasOnlyAsked) {
 }
 
 TEST_P(Mode, ALaterChildMayExitOrExec) {
-  EXPECT_THAT(play("tank mishaps spin fork"), ends(0, "42\n"));
+  EXPECT_THAT(play("tank mishaps spin fork reset"), ends(0, "hipSuccess\n42\n"));
   EXPECT_THAT(play("tank mishaps spin fork exec"), ends(0, "42\n42\n"));
 }
 

@@ -5,10 +5,10 @@
 #include <string_view>
 #include <type_traits>
 
+#include "api/entry_point.h"
 #include "api/hip/abi.h"
 #include "api/hip/rules.h"
 #include "runtime/call_checks.h"
-#include "runtime/forks.h"
 #include "runtime/timeline.h"
 #include "support/sanitizer.h"
 
@@ -75,13 +75,13 @@ hipError_t statusOf(const std::exception& error);
 
 // Runs the body of an entry point, which returns a code, or nothing for success.
 template <class Body>
-hipError_t call(const Body& body, const char* name = __builtin_FUNCTION()) {
+hipError_t call(const Body& body, EntryPoint entry = __builtin_FUNCTION()) {
   ThreadState& thread = thisThread;
-  thread.call = name;
+  thread.call = entry.name;
   if (runtime::hasLostGpus()) [[unlikely]]
-    return remember(thread, runtime::succeedsWithoutGpus(name) ? hipSuccess : hipErrorNotInitialized);
+    return remember(thread, entry.succeedsWithoutGpus() ? hipSuccess : hipErrorNotInitialized);
   const HiddenFromSanitizer hidden;
-  const runtime::TimelineSlice slice(name);
+  const runtime::TimelineSlice slice(entry.name);
   hipError_t status = hipSuccess;
   try {
     if constexpr (std::is_void_v<std::invoke_result_t<Body>>) {

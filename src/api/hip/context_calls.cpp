@@ -37,10 +37,12 @@ HIP_API hipError_t hipCtxCreate(hipCtx_t* handle, unsigned /*flags*/, hipDevice_
 }
 
 HIP_API hipError_t hipCtxDestroy(hipCtx_t handle) {
-  return call([&] {
-    const Context& context = contextBehind(handle, hipErrorInvalidValue);
-    if (!stack().empty() && stack().back() == &context) pop();
-  });
+  return call(
+      [&] {
+        const Context& context = contextBehind(handle, hipErrorInvalidValue);
+        if (!stack().empty() && stack().back() == &context) pop();
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipCtxPushCurrent(hipCtx_t handle) {
@@ -88,12 +90,12 @@ HIP_API hipError_t hipDevicePrimaryCtxRetain(hipCtx_t* handle, hipDevice_t devic
 }
 
 HIP_API hipError_t hipDevicePrimaryCtxRelease(hipDevice_t device) {
-  return call([&] { contextFor(device); });
+  return call([&] { contextFor(device); }, givingUp());
 }
 
 // Unlike hipDeviceReset, this frees nothing in AMD's runtime.
 HIP_API hipError_t hipDevicePrimaryCtxReset(hipDevice_t device) {
-  return call([&] { contextFor(device); });
+  return call([&] { contextFor(device); }, givingUp());
 }
 
 HIP_API hipError_t hipDevicePrimaryCtxGetState(hipDevice_t device, unsigned* flags, int* active) {

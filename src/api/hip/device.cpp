@@ -96,7 +96,7 @@ HIP_API hipError_t hipDeviceSynchronize() {
 }
 
 HIP_API hipError_t hipDeviceReset() {
-  return call([] { currentContext().reset(); });
+  return call([] { currentContext().reset(); }, givingUp());
 }
 
 HIP_API hipError_t hipDeviceGetName(char* name, int length, hipDevice_t device) {

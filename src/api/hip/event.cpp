@@ -89,10 +89,12 @@ HIP_API hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
 }
 
 HIP_API hipError_t hipEventDestroy(hipEvent_t event) {
-  return call([&] {
-    if (event && since(6)) global<Events>().get(event, hipErrorContextIsDestroyed);
-    global<Events>().remove(event);
-  });
+  return call(
+      [&] {
+        if (event && since(6)) global<Events>().get(event, hipErrorContextIsDestroyed);
+        global<Events>().remove(event);
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {

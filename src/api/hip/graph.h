@@ -105,13 +105,13 @@ void freeAfterGraphLock(runtime::AllocationRef block);
 GraphBlocks::value_type keepForGraph(runtime::AllocationRef allocation);
 
 template <class Body>
-hipError_t graphCall(const Body& body, const char* name = __builtin_FUNCTION()) {
+hipError_t graphCall(const Body& body, EntryPoint entry = __builtin_FUNCTION()) {
   return call(
       [&] {
         const GraphLock lock;
         return body();
       },
-      name);
+      entry);
 }
 
 }  // namespace wavetank::hip

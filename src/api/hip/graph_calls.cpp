@@ -50,7 +50,7 @@ HIP_API hipError_t hipGraphCreate(hipGraph_t* graph, unsigned flags) {
 }
 
 HIP_API hipError_t hipGraphDestroy(hipGraph_t graph) {
-  return graphCall([&] { destroyGraph(graph); });
+  return graphCall([&] { destroyGraph(graph); }, givingUp());
 }
 
 HIP_API hipError_t hipGraphClone(hipGraph_t* clone, hipGraph_t graph) {
@@ -71,11 +71,13 @@ HIP_API hipError_t hipGraphNodeFindInClone(hipGraphNode_t* twin, hipGraphNode_t 
 }
 
 HIP_API hipError_t hipGraphDestroyNode(hipGraphNode_t handle) {
-  return graphCall([&] {
-    Node& node = nodeFor(handle);
-    if (node.task.block) fail(hipErrorNotSupported);  // by AMD's runtime either
-    node.graph.remove(node);
-  });
+  return graphCall(
+      [&] {
+        Node& node = nodeFor(handle);
+        if (node.task.block) fail(hipErrorNotSupported);  // by AMD's runtime either
+        node.graph.remove(node);
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipGraphAddDependencies(hipGraph_t handle, const hipGraphNode_t* from,
@@ -178,7 +180,7 @@ HIP_API hipError_t hipGraphExecGetFlags(hipGraphExec_t exec, unsigned long long*
 }
 
 HIP_API hipError_t hipGraphExecDestroy(hipGraphExec_t exec) {
-  return graphCall([&] { destroyExec(exec); });
+  return graphCall([&] { destroyExec(exec); }, givingUp());
 }
 
 // A program may try an update and instantiate afresh if it fails, so that is no finding.

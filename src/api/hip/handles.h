@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "api/hip/call.h"
+#include "support/global.h"
 
 namespace wavetank::hip {
 
@@ -68,12 +69,5 @@ class HandleTable {
   std::mutex mutex_;
   std::unordered_map<Handle, std::shared_ptr<Object>> objects_;
 };
-
-// The one T of the process. It is never destroyed, since static destructors may still make calls.
-template <class T>
-T& global() {
-  static T* const object = new T;
-  return *object;
-}
 
 }  // namespace wavetank::hip

@@ -75,12 +75,14 @@ HIP_API hipError_t hipIpcOpenMemHandle(void** pointer, hipIpcMemHandle_t handle,
 }
 
 HIP_API hipError_t hipIpcCloseMemHandle(void* pointer) {
-  return call([&] {
-    const runtime::AllocationRef allocation = allocationHolding(pointer);
-    if (allocation->owner != runtime::Owner::OtherProcess || isVirtual(*allocation))
-      reject(hipErrorInvalidValue, "the pointer is not from hipIpcOpenMemHandle");
-    freeWhenIdle(*allocation);
-  });
+  return call(
+      [&] {
+        const runtime::AllocationRef allocation = allocationHolding(pointer);
+        if (allocation->owner != runtime::Owner::OtherProcess || isVirtual(*allocation))
+          reject(hipErrorInvalidValue, "the pointer is not from hipIpcOpenMemHandle");
+        freeWhenIdle(*allocation);
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t* handle, hipEvent_t event) {

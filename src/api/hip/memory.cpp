@@ -112,15 +112,15 @@ HIP_API hipError_t hipMemAllocHost(void** pointer, size_t size) {
 }
 
 HIP_API hipError_t hipFree(void* pointer) {
-  return call([&] { release(pointer, FreeCall::Device); });
+  return call([&] { release(pointer, FreeCall::Device); }, givingUp());
 }
 
 HIP_API hipError_t hipHostFree(void* pointer) {
-  return call([&] { release(pointer, FreeCall::Host); });
+  return call([&] { release(pointer, FreeCall::Host); }, givingUp());
 }
 
 HIP_API hipError_t hipFreeHost(void* pointer) {
-  return call([&] { release(pointer, FreeCall::Host); });
+  return call([&] { release(pointer, FreeCall::Host); }, givingUp());
 }
 
 HIP_API hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
@@ -141,18 +141,21 @@ HIP_API hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
 }
 
 HIP_API hipError_t hipHostUnregister(void* pointer) {
-  return call([&] {
-    expectUnsafeCallAllowed();
-    expect(pointer != nullptr);
-    const runtime::AllocationRef allocation = findAllocation(pointer);
-    if (!allocation) reject(hipErrorHostMemoryNotRegistered, "the pointer is in no registered range");
-    if (allocation->kind != MemoryKind::Registered) {
-      checks().wrongFree(*allocation, allocation->kind == MemoryKind::Pinned ? "hipHostFree" : "hipFree");
-      failSilently(hipErrorHostMemoryNotRegistered);
-    }
-    if (allocation->base != runtime::addressOf(pointer)) checks().invalidFree(runtime::addressOf(pointer));
-    freeWhenIdle(*allocation);
-  });
+  return call(
+      [&] {
+        expectUnsafeCallAllowed();
+        expect(pointer != nullptr);
+        const runtime::AllocationRef allocation = findAllocation(pointer);
+        if (!allocation) reject(hipErrorHostMemoryNotRegistered, "the pointer is in no registered range");
+        if (allocation->kind != MemoryKind::Registered) {
+          checks().wrongFree(*allocation, allocation->kind == MemoryKind::Pinned ? "hipHostFree" : "hipFree");
+          failSilently(hipErrorHostMemoryNotRegistered);
+        }
+        if (allocation->base != runtime::addressOf(pointer))
+          checks().invalidFree(runtime::addressOf(pointer));
+        freeWhenIdle(*allocation);
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipMemGetInfo(size_t* free, size_t* total) {

@@ -151,7 +151,7 @@ HIP_API hipError_t hipModuleLoadFatBinary(hipModule_t* module, const void* image
 }
 
 HIP_API hipError_t hipModuleUnload(hipModule_t module) {
-  return call([&] { unload(module); });
+  return call([&] { unload(module); }, givingUp());
 }
 
 HIP_API hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
@@ -199,7 +199,7 @@ HIP_API hipError_t hipLibraryLoadFromFile(hipLibrary_t* library, const char* pat
 }
 
 HIP_API hipError_t hipLibraryUnload(hipLibrary_t library) {
-  return call([&] { unload(moduleOf(library)); });
+  return call([&] { unload(moduleOf(library)); }, givingUp());
 }
 
 HIP_API hipError_t hipLibraryGetKernel(hipKernel_t* kernel, hipLibrary_t library, const char* name) {

@@ -62,14 +62,14 @@ hipError_t badDevice() { return since(6) ? hipErrorInvalidDevice : hipErrorInval
 
 // An entry point whose body is given the locked pools.
 template <class Body>
-hipError_t poolCall(const Body& body, const char* name = __builtin_FUNCTION()) {
+hipError_t poolCall(const Body& body, EntryPoint entry = __builtin_FUNCTION()) {
   return call(
       [&] {
         auto& pools = global<Pools>();
         const std::lock_guard lock(pools.mutex);
         body(pools);
       },
-      name);
+      entry);
 }
 
 // A card commits all of a block at once, so a stream that is far behind must use its freed blocks again.
@@ -218,21 +218,23 @@ HIP_API hipError_t hipMallocFromPoolAsync(void** pointer, size_t size, hipMemPoo
 
 // The bytes count as free at once, as they do for a real pool, but their pages last until the stream's turn.
 HIP_API hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
-  return call([&] {
-    const StreamRef stream = streamFor(handle, hipErrorInvalidHandle);
-    if (!pointer && since(7)) return;
-    runtime::AllocationRef allocation = allocationToFree(pointer);
-    if (isGraphMemory(*allocation) &&
-        (captureTask(*stream, [&] { return freeTask(pointer); }) || returnToGraph(*allocation)))
-      return;
-    if (!isPooled(*allocation) && !isGraphMemory(*allocation)) return freeWhenIdle(*allocation);
-    if (captureFree(*stream, allocation)) return;
-    if (since(6)) noteFreeing(allocation);
-    const Spare spare{stream, pagesOf(allocation)};
-    expect(retire(*allocation, runtime::Memory::When::InStreamOrder));
-    stream->submit(runtime::ReleaseCommand{std::move(allocation)});
-    if (reusesBlocks()) offerSpare(spare);
-  });
+  return call(
+      [&] {
+        const StreamRef stream = streamFor(handle, hipErrorInvalidHandle);
+        if (!pointer && since(7)) return;
+        runtime::AllocationRef allocation = allocationToFree(pointer);
+        if (isGraphMemory(*allocation) &&
+            (captureTask(*stream, [&] { return freeTask(pointer); }) || returnToGraph(*allocation)))
+          return;
+        if (!isPooled(*allocation) && !isGraphMemory(*allocation)) return freeWhenIdle(*allocation);
+        if (captureFree(*stream, allocation)) return;
+        if (since(6)) noteFreeing(allocation);
+        const Spare spare{stream, pagesOf(allocation)};
+        expect(retire(*allocation, runtime::Memory::When::InStreamOrder));
+        stream->submit(runtime::ReleaseCommand{std::move(allocation)});
+        if (reusesBlocks()) offerSpare(spare);
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t* pool, int device) {
@@ -264,12 +266,14 @@ HIP_API hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* p
 }
 
 HIP_API hipError_t hipMemPoolDestroy(hipMemPool_t pool) {
-  return poolCall([&](Pools& pools) {
-    const uint32_t device = pools.handles.get(pool)->device;
-    expect(pool != pools.defaults[device]);
-    pools.handles.remove(pool);
-    if (pools.current[device] == pool) pools.current[device] = pools.defaults[device];
-  });
+  return poolCall(
+      [&](Pools& pools) {
+        const uint32_t device = pools.handles.get(pool)->device;
+        expect(pool != pools.defaults[device]);
+        pools.handles.remove(pool);
+        if (pools.current[device] == pool) pools.current[device] = pools.defaults[device];
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipMemPoolTrimTo(hipMemPool_t pool, size_t bytesToKeep) {

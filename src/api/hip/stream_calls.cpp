@@ -81,10 +81,12 @@ HIP_API hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
 }
 
 HIP_API hipError_t hipStreamDestroy(hipStream_t stream) {
-  return call([&] {
-    expect(!isNullStream(stream) && stream != perThread(), hipErrorInvalidHandle);
-    destroyStream(stream);
-  });
+  return call(
+      [&] {
+        expect(!isNullStream(stream) && stream != perThread(), hipErrorInvalidHandle);
+        destroyStream(stream);
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipStreamGetFlags(hipStream_t stream, unsigned* flags) {

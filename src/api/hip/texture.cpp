@@ -172,7 +172,7 @@ HIP_API hipError_t hipCreateTextureObject(hipTextureObject_t* texture, const hip
 }
 
 HIP_API hipError_t hipDestroyTextureObject(hipTextureObject_t texture) {
-  return call([&] { destroyTexture(texture); });
+  return call([&] { destroyTexture(texture); }, givingUp());
 }
 
 HIP_API hipError_t hipGetTextureObjectResourceDesc(hipResourceDesc* resource, hipTextureObject_t texture) {
@@ -213,7 +213,7 @@ HIP_API hipError_t hipTexObjectCreate(hipTextureObject_t* texture, const HIP_RES
 }
 
 HIP_API hipError_t hipTexObjectDestroy(hipTextureObject_t texture) {
-  return call([&] { destroyTexture(texture); });
+  return call([&] { destroyTexture(texture); }, givingUp());
 }
 
 HIP_API hipError_t hipTexObjectGetResourceDesc(HIP_RESOURCE_DESC* resource, hipTextureObject_t texture) {

@@ -79,7 +79,7 @@ HIP_API hipError_t hipBindTexture(size_t* offset, const textureReference* refere
 }
 
 HIP_API hipError_t hipUnbindTexture(const textureReference* reference) {
-  return call([&] { unbind(writable(reference)); });
+  return call([&] { unbind(writable(reference)); }, givingUp());
 }
 
 // The offset is for the caller of hipBindTexture alone; AMD's runtime always answers 0.

@@ -78,10 +78,12 @@ HIP_API hipError_t hipUserObjectRetain(hipUserObject_t object, unsigned count) {
 }
 
 HIP_API hipError_t hipUserObjectRelease(hipUserObject_t object, unsigned count) {
-  return graphCall([&] {
-    expectCount(object, count);
-    drop(object, count);
-  });
+  return graphCall(
+      [&] {
+        expectCount(object, count);
+        drop(object, count);
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipGraphRetainUserObject(hipGraph_t graph, hipUserObject_t object, unsigned count,
@@ -95,10 +97,12 @@ HIP_API hipError_t hipGraphRetainUserObject(hipGraph_t graph, hipUserObject_t ob
 }
 
 HIP_API hipError_t hipGraphReleaseUserObject(hipGraph_t graph, hipUserObject_t object, unsigned count) {
-  return graphCall([&] {
-    expectCount(object, count);
-    graphFor(graph).userObjects().release(object, count);
-  });
+  return graphCall(
+      [&] {
+        expectCount(object, count);
+        graphFor(graph).userObjects().release(object, count);
+      },
+      givingUp());
 }
 
 }  // namespace wavetank::hip

@@ -160,7 +160,7 @@ hipMemAllocationProp soundProperties(const hipMemAllocationProp* given) {
 }
 
 template <class Body>
-hipError_t virtualCall(const Body& body, const char* name = __builtin_FUNCTION()) {
+hipError_t virtualCall(const Body& body, EntryPoint entry = __builtin_FUNCTION()) {
   return call(
       [&] {
         if (!runtime::Runtime::get().sharesAddresses())
@@ -169,7 +169,7 @@ hipError_t virtualCall(const Body& body, const char* name = __builtin_FUNCTION()
         const std::lock_guard lock(space.mutex);
         body(space);
       },
-      name);
+      entry);
 }
 
 }  // namespace
@@ -207,12 +207,15 @@ HIP_API hipError_t hipMemAddressReserve(void** pointer, size_t size, size_t alig
 }
 
 HIP_API hipError_t hipMemAddressFree(void* pointer, size_t size) {
-  return virtualCall([&](AddressSpace& space) {
-    const Reservation& reservation = reservationOf(space, pointer, size);
-    if (size != reservation.size) reject(hipErrorInvalidValue, "the range is only a part of a reservation");
-    if (!reservation.mappings.empty()) reject(hipErrorInvalidValue, "some of the range is still mapped");
-    space.reservations.erase(addressOf(pointer));
-  });
+  return virtualCall(
+      [&](AddressSpace& space) {
+        const Reservation& reservation = reservationOf(space, pointer, size);
+        if (size != reservation.size)
+          reject(hipErrorInvalidValue, "the range is only a part of a reservation");
+        if (!reservation.mappings.empty()) reject(hipErrorInvalidValue, "some of the range is still mapped");
+        space.reservations.erase(addressOf(pointer));
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipMemCreate(hipMemGenericAllocationHandle_t* handle, size_t size,
@@ -228,10 +231,12 @@ HIP_API hipError_t hipMemCreate(hipMemGenericAllocationHandle_t* handle, size_t 
 }
 
 HIP_API hipError_t hipMemRelease(hipMemGenericAllocationHandle_t handle) {
-  return virtualCall([&](AddressSpace& space) {
-    --space.physical(handle).references;
-    space.dropIfUnused(handle);
-  });
+  return virtualCall(
+      [&](AddressSpace& space) {
+        --space.physical(handle).references;
+        space.dropIfUnused(handle);
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipMemRetainAllocationHandle(hipMemGenericAllocationHandle_t* handle, void* pointer) {
@@ -265,18 +270,20 @@ HIP_API hipError_t hipMemMap(void* pointer, size_t size, size_t offset,
 }
 
 HIP_API hipError_t hipMemUnmap(void* pointer, size_t size) {
-  return virtualCall([&](AddressSpace& space) {
-    Reservation& reservation = reservationOf(space, pointer, size);
-    const auto range = wholeMappings(reservation.mappings, pointer, size);
-    for (auto& [address, mapping] : range) mapping.access.clear();
-    relist(reservation, true);
-    clearPages(addressOf(pointer), size);
-    for (const auto& [address, mapping] : range) {
-      --space.physicals.at(mapping.handle).mappings;
-      space.dropIfUnused(mapping.handle);
-    }
-    reservation.mappings.erase(range.begin(), range.end());
-  });
+  return virtualCall(
+      [&](AddressSpace& space) {
+        Reservation& reservation = reservationOf(space, pointer, size);
+        const auto range = wholeMappings(reservation.mappings, pointer, size);
+        for (auto& [address, mapping] : range) mapping.access.clear();
+        relist(reservation, true);
+        clearPages(addressOf(pointer), size);
+        for (const auto& [address, mapping] : range) {
+          --space.physicals.at(mapping.handle).mappings;
+          space.dropIfUnused(mapping.handle);
+        }
+        reservation.mappings.erase(range.begin(), range.end());
+      },
+      givingUp());
 }
 
 HIP_API hipError_t hipMemSetAccess(void* pointer, size_t size, const hipMemAccessDesc* list, size_t count) {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "clc/hip/build.h"
+#include "support/global.h"
 
 #define HIPRTC_API extern "C" [[gnu::visibility("default")]]
 
@@ -71,11 +72,7 @@ class Handles {
   }
 
  private:
-  // Never destroyed, since programs call from static destructors.
-  static Handles& all() {
-    static auto& handles = *new Handles;
-    return handles;
-  }
+  static Handles& all() { return global<Handles>(); }
 
   std::mutex mutex_;
   std::unordered_map<Object*, std::shared_ptr<Object>> objects_;

@@ -9,10 +9,11 @@
 #include <type_traits>
 #include <utility>
 
-#include "runtime/call_checks.h"
-#include "runtime/forks.h"
+#include "api/call_scope.h"
+#include "api/entry_point.h"
 #include "runtime/runtime.h"
 #include "runtime/timeline.h"
+#include "support/global.h"
 #include "support/sanitizer.h"
 
 // A definition of anything that AMD's headers declare is thereby exported.
@@ -29,18 +30,7 @@
 
 namespace wavetank::hsa {
 
-// The entry point that this thread is running.
-inline constinit thread_local const char* runningCall = "";
-
 inline runtime::Runtime& core() { return runtime::Runtime::get(); }
-inline runtime::CallChecks checks() { return runtime::CallChecks(runningCall); }
-
-// The one T of the process. It is never destroyed, since static destructors may still make calls.
-template <class T>
-T& global() {
-  static T* const object = new T;
-  return *object;
-}
 
 // AMD's own codes are in an enumeration of their own, hence the plain number.
 struct Failure : std::exception {
@@ -75,27 +65,15 @@ const char* nameOfStatus(uint32_t status);
 const char* textOfStatus(uint32_t status);
 hsa_status_t statusOf(const std::exception& error);
 
-// Callbacks make calls from within calls.
-class CallScope {
- public:
-  explicit CallScope(const char* name) : outer_(std::exchange(runningCall, name)) {}
-  ~CallScope() { runningCall = outer_; }
-  CallScope(const CallScope&) = delete;
-  CallScope& operator=(const CallScope&) = delete;
-
- private:
-  const char* outer_;
-};
-
 // Runs the body of an entry point, which returns a code, or nothing for success.
 template <class Body>
-hsa_status_t call(const Body& body, const char* name = __builtin_FUNCTION()) {
+hsa_status_t call(const Body& body, EntryPoint entry = __builtin_FUNCTION()) {
   if (!isInitialized()) return HSA_STATUS_ERROR_NOT_INITIALIZED;
   if (runtime::hasLostGpus()) [[unlikely]]
-    return runtime::succeedsWithoutGpus(name) ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR;
-  const CallScope scope(name);
+    return entry.succeedsWithoutGpus() ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR;
+  const CallScope scope(entry.name);
   const HiddenFromSanitizer hidden;
-  const runtime::TimelineSlice slice(name);
+  const runtime::TimelineSlice slice(entry.name);
   try {
     if constexpr (std::is_void_v<std::invoke_result_t<Body>>) {
       body();

@@ -67,7 +67,7 @@ runtime::Action copyOf(const Box& to, const Box& from, const runtime::Extent& ex
 }
 
 void runNow(runtime::Action action) {
-  runtime::Command command{.call = runningCall, .action = std::move(action), .trace = runtime::traceOfCall()};
+  runtime::Command command = commandOfThisCall(std::move(action));
   CopyEngines& engines = global<CopyEngines>();
   std::unique_lock lock(engines.mutex);
   const runtime::Point end = engines.awaited.choose(command.after).submit(std::move(command));
@@ -84,7 +84,7 @@ void runAfter(runtime::Action action, uint32_t count, const hsa_signal_t* depend
   for (const hsa_signal_t signal : std::span(dependencies, count))
     tests.push_back(signalOf(signal)->test(HSA_SIGNAL_CONDITION_EQ, 0));
   auto observer = std::make_shared<Completion>(signalOf(completion));
-  runtime::Command command{.call = runningCall, .action = std::move(action), .trace = runtime::traceOfCall()};
+  runtime::Command command = commandOfThisCall(std::move(action));
   if (!isBeneathHip()) command.fences = &kFences;
 
   runtime::hostWillSubmit();

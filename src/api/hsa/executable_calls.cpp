@@ -97,7 +97,7 @@ hsa_status_t hsa_code_object_reader_create_from_memory(const void* code_object, 
 }
 
 hsa_status_t hsa_code_object_reader_destroy(hsa_code_object_reader_t code_object_reader) {
-  return call([&] { global<CodeReaders>().remove(code_object_reader.handle); });
+  return call([&] { global<CodeReaders>().remove(code_object_reader.handle); }, givingUp());
 }
 
 hsa_status_t hsa_code_object_deserialize(void* serialized_code_object, size_t serialized_code_object_size,
@@ -109,7 +109,7 @@ hsa_status_t hsa_code_object_deserialize(void* serialized_code_object, size_t se
 }
 
 hsa_status_t hsa_code_object_destroy(hsa_code_object_t code_object) {
-  return call([&] { global<CodeObjects>().remove(code_object.handle); });
+  return call([&] { global<CodeObjects>().remove(code_object.handle); }, givingUp());
 }
 
 hsa_status_t hsa_executable_create(hsa_profile_t profile, hsa_executable_state_t executable_state,
@@ -127,7 +127,7 @@ hsa_status_t hsa_executable_create_alt(hsa_profile_t profile,
 }
 
 hsa_status_t hsa_executable_destroy(hsa_executable_t executable) {
-  return call([&] { global<Executables>().remove(executable.handle)->unload(); });
+  return call([&] { global<Executables>().remove(executable.handle)->unload(); }, givingUp());
 }
 
 hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t executable, hsa_agent_t agent,

@@ -135,14 +135,16 @@ hsa_status_t hsa_amd_memory_lock_to_pool(void* host_ptr, size_t size, hsa_agent_
 }
 
 hsa_status_t hsa_amd_memory_unlock(void* host_ptr) {
-  return call([&] {
-    if (!host_ptr) return;
-    Locks& locks = global<Locks>();
-    const std::lock_guard lock(locks.mutex);
-    const auto entry = locks.byPointer.extract(runtime::addressOf(host_ptr));
-    expect(!entry.empty(), "no lock starts at the pointer", HSA_STATUS_ERROR);
-    for (const runtime::AllocationRef& unused : locks.drop(entry.mapped())) release(*unused);
-  });
+  return call(
+      [&] {
+        if (!host_ptr) return;
+        Locks& locks = global<Locks>();
+        const std::lock_guard lock(locks.mutex);
+        const auto entry = locks.byPointer.extract(runtime::addressOf(host_ptr));
+        expect(!entry.empty(), "no lock starts at the pointer", HSA_STATUS_ERROR);
+        for (const runtime::AllocationRef& unused : locks.drop(entry.mapped())) release(*unused);
+      },
+      givingUp());
 }
 
 // These two are only hints, and give a GPU no access.
@@ -151,5 +153,5 @@ hsa_status_t hsa_memory_register(void* ptr, size_t size) {
 }
 
 hsa_status_t hsa_memory_deregister(void* /*ptr*/, size_t /*size*/) {
-  return call([] {});
+  return call([] {}, givingUp());
 }

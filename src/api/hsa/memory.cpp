@@ -169,11 +169,11 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, siz
 }
 
 hsa_status_t hsa_memory_free(void* ptr) {
-  return call([&] { freeAt(ptr, runtime::Owner::Program); });
+  return call([&] { freeAt(ptr, runtime::Owner::Program); }, givingUp());
 }
 
 hsa_status_t hsa_amd_memory_pool_free(void* ptr) {
-  return call([&] { freeAt(ptr, runtime::Owner::Program); });
+  return call([&] { freeAt(ptr, runtime::Owner::Program); }, givingUp());
 }
 
 hsa_status_t hsa_amd_agents_allow_access(uint32_t num_agents, const hsa_agent_t* agents,
@@ -236,13 +236,16 @@ hsa_status_t hsa_amd_register_deallocation_callback(void* ptr, hsa_amd_deallocat
 }
 
 hsa_status_t hsa_amd_deregister_deallocation_callback(void* ptr, hsa_amd_deallocation_callback_t callback) {
-  return call([&] {
-    size_t removed = 0;
-    withNotes(ptr, [&](Notes& notes) {
-      removed = std::erase_if(notes.callbacks, [&](const auto& entry) { return entry.first == callback; });
-    });
-    expect(removed != 0, "that callback is not registered there");
-  });
+  return call(
+      [&] {
+        size_t removed = 0;
+        withNotes(ptr, [&](Notes& notes) {
+          removed =
+              std::erase_if(notes.callbacks, [&](const auto& entry) { return entry.first == callback; });
+        });
+        expect(removed != 0, "that callback is not registered there");
+      },
+      givingUp());
 }
 
 hsa_status_t hsa_amd_ipc_memory_create(void* ptr, size_t len, hsa_amd_ipc_memory_t* handle) {
@@ -276,5 +279,6 @@ hsa_status_t hsa_amd_ipc_memory_attach(const hsa_amd_ipc_memory_t* handle, size_
 }
 
 hsa_status_t hsa_amd_ipc_memory_detach(void* mapped_ptr) {
-  return call([&] { freeAt(&required(static_cast<char*>(mapped_ptr)), runtime::Owner::OtherProcess); });
+  return call([&] { freeAt(&required(static_cast<char*>(mapped_ptr)), runtime::Owner::OtherProcess); },
+              givingUp());
 }

@@ -93,7 +93,8 @@ hsa_status_t hsa_soft_queue_create(hsa_region_t region, uint32_t size, hsa_queue
 }
 
 hsa_status_t hsa_queue_destroy(hsa_queue_t* queue) {
-  return call([&] { destroyQueue(*global<Queues>().remove(runtime::addressOf(&required(queue)))); });
+  return call([&] { destroyQueue(*global<Queues>().remove(runtime::addressOf(&required(queue)))); },
+              givingUp());
 }
 
 hsa_status_t hsa_queue_inactivate(hsa_queue_t* queue) {

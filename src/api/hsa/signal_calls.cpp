@@ -90,10 +90,12 @@ hsa_status_t hsa_amd_signal_create(hsa_signal_value_t initial_value, uint32_t nu
 }
 
 hsa_status_t hsa_signal_destroy(hsa_signal_t signal) {
-  return call([&] {
-    expect(signal.handle != 0, "the handle is 0");
-    Signal::destroy(signal);
-  });
+  return call(
+      [&] {
+        expect(signal.handle != 0, "the handle is 0");
+        Signal::destroy(signal);
+      },
+      givingUp());
 }
 
 hsa_status_t hsa_amd_signal_value_pointer(hsa_signal_t signal, volatile hsa_signal_value_t** value_ptr) {
@@ -171,7 +173,7 @@ hsa_status_t hsa_signal_group_create(uint32_t num_signals, const hsa_signal_t* s
 }
 
 hsa_status_t hsa_signal_group_destroy(hsa_signal_group_t signal_group) {
-  return call([&] { global<SignalGroups>().remove(signal_group.handle); });
+  return call([&] { global<SignalGroups>().remove(signal_group.handle); }, givingUp());
 }
 
 hsa_status_t hsa_signal_group_wait_any_scacquire(hsa_signal_group_t signal_group,

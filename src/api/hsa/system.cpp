@@ -97,9 +97,14 @@ std::array<uint8_t, 128> extensionMask() {
 
 }  // namespace wavetank::hsa
 
+using namespace wavetank;
 using namespace wavetank::hsa;
 
 hsa_status_t hsa_init() {
+  if (runtime::hasLostGpus()) {
+    runtime::explainLostGpus(__func__);
+    return HSA_STATUS_ERROR;
+  }
   const wavetank::HiddenFromSanitizer hidden;
   const std::lock_guard lock(usersMutex);
   if (users == INT32_MAX) return HSA_STATUS_ERROR_REFCOUNT_OVERFLOW;
@@ -109,14 +114,16 @@ hsa_status_t hsa_init() {
 }
 
 hsa_status_t hsa_shut_down() {
-  return call([] {
-    const std::lock_guard lock(usersMutex);
-    if (users == 0 || --users != 0) return;
-    global<Service>().dropHandlers();
-    destroyAllQueues();
-    // Programs use HIP's memory in static destructors, whose order against this call is a matter of luck.
-    if (!isBeneathHip()) freeAllMemory();
-  });
+  return call(
+      [] {
+        const std::lock_guard lock(usersMutex);
+        if (users == 0 || --users != 0) return;
+        global<Service>().dropHandlers();
+        destroyAllQueues();
+        // Programs use HIP's memory in static destructors, whose order against this call is a matter of luck.
+        if (!isBeneathHip()) freeAllMemory();
+      },
+      givingUp());
 }
 
 hsa_status_t hsa_status_string(hsa_status_t status, const char** status_string) {

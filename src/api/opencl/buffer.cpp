@@ -44,8 +44,7 @@ cl_mem_flags inheritedFlags(cl_mem_flags own, cl_mem_flags parents) {
 void copyNow(const runtime::CopyCommand& copy) {
   const std::shared_ptr<runtime::Queue> queue = Runtime::get().device(0).createQueue();
   queue->describeAs({"a new buffer", check::QueueInfo::Kind::OpenClInOrder});
-  const runtime::Queue::Entry entry =
-      queue->takePlace({.call = runningCall, .action = copy, .trace = runtime::traceOfCall()});
+  const runtime::Queue::Entry entry = queue->takePlace(commandOfThisCall(copy));
   queue->runReserved(entry);
   runtime::hostWaits(std::array{queue->pointOf(entry)}, runtime::HostWait::Promised, runningCall);
 }
@@ -173,7 +172,7 @@ CL_API cl_int clRetainMemObject(cl_mem buffer) {
 }
 
 CL_API cl_int clReleaseMemObject(cl_mem buffer) {
-  return call([&] { Buffer::toRelease(buffer)->release(); });
+  return call([&] { Buffer::toRelease(buffer)->release(); }, givingUp());
 }
 
 CL_API cl_int clSetMemObjectDestructorCallback(cl_mem handle, void (*function)(cl_mem, void*), void* data) {

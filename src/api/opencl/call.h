@@ -5,30 +5,13 @@
 #include <string_view>
 #include <type_traits>
 
+#include "api/call_scope.h"
+#include "api/entry_point.h"
 #include "api/opencl/cl.h"
-#include "runtime/call_checks.h"
-#include "runtime/forks.h"
 #include "runtime/timeline.h"
 #include "support/sanitizer.h"
 
 namespace wavetank::opencl {
-
-// The entry point that this thread is running.
-inline constinit thread_local const char* runningCall = "";
-
-// Callbacks make calls from within calls.
-class CallScope {
- public:
-  explicit CallScope(const char* name) : outer_(runningCall) { runningCall = name; }
-  ~CallScope() { runningCall = outer_; }
-  CallScope(const CallScope&) = delete;
-  CallScope& operator=(const CallScope&) = delete;
-
- private:
-  const char* outer_;
-};
-
-inline runtime::CallChecks checks() { return runtime::CallChecks(runningCall); }
 
 // Ends the running call with that code. Under `check` this is an invalid-call.
 [[noreturn]] void reject(cl_int status, std::string_view reason);
@@ -48,13 +31,13 @@ cl_int statusOf(const std::exception& error);
 
 // Runs the body of an entry point.
 template <class Body>
-cl_int call(const Body& body, const char* name = __builtin_FUNCTION()) {
+cl_int call(const Body& body, EntryPoint entry = __builtin_FUNCTION()) {
   static_assert(std::is_void_v<std::invoke_result_t<Body>>);
   if (runtime::hasLostGpus()) [[unlikely]]
-    return runtime::succeedsWithoutGpus(name) ? CL_SUCCESS : CL_DEVICE_NOT_AVAILABLE;
-  const CallScope scope(name);
+    return entry.succeedsWithoutGpus() ? CL_SUCCESS : CL_DEVICE_NOT_AVAILABLE;
+  const CallScope scope(entry.name);
   const HiddenFromSanitizer hidden;
-  const runtime::TimelineSlice slice(name);
+  const runtime::TimelineSlice slice(entry.name);
   try {
     body();
     return CL_SUCCESS;

@@ -57,7 +57,7 @@ CL_API cl_int clRetainContext(cl_context context) {
 }
 
 CL_API cl_int clReleaseContext(cl_context context) {
-  return call([&] { Context::toRelease(context)->release(); });
+  return call([&] { Context::toRelease(context)->release(); }, givingUp());
 }
 
 CL_API cl_int clGetContextInfo(cl_context handle, cl_context_info name, size_t room, void* value,

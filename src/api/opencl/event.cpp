@@ -63,7 +63,7 @@ CL_API cl_int clRetainEvent(cl_event event) {
 }
 
 CL_API cl_int clReleaseEvent(cl_event event) {
-  return call([&] { Event::toRelease(event)->release(); });
+  return call([&] { Event::toRelease(event)->release(); }, givingUp());
 }
 
 CL_API cl_int clWaitForEvents(cl_uint count, const cl_event* handles) {

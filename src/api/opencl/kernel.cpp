@@ -153,7 +153,7 @@ CL_API cl_int clRetainKernel(cl_kernel kernel) {
 }
 
 CL_API cl_int clReleaseKernel(cl_kernel kernel) {
-  return call([&] { Kernel::toRelease(kernel)->release(); });
+  return call([&] { Kernel::toRelease(kernel)->release(); }, givingUp());
 }
 
 CL_API cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {

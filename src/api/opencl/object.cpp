@@ -43,10 +43,7 @@ struct Object::Slots {
   }
 };
 
-Object::Slots& Object::slots() {
-  static auto* const made = new Slots;
-  return *made;
-}
+Object::Slots& Object::slots() { return global<Slots>(); }
 
 Object::~Object() {
   if (!slot_) return;

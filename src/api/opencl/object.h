@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "api/opencl/call.h"
+#include "support/global.h"
 
 namespace wavetank::opencl {
 
@@ -69,12 +70,5 @@ class ObjectOf : public Object {
   friend Self;
   ObjectOf() = default;
 };
-
-// The one T of the process. It is never destroyed, since static destructors may still make calls.
-template <class T>
-T& global() {
-  static T* const object = new T;
-  return *object;
-}
 
 }  // namespace wavetank::opencl

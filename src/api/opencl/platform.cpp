@@ -95,7 +95,7 @@ CL_API cl_int clRetainDevice(cl_device_id device) {
 }
 
 CL_API cl_int clReleaseDevice(cl_device_id device) {
-  return call([&] { expectDevice(device); });
+  return call([&] { expectDevice(device); }, givingUp());
 }
 
 CL_API cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_property* /*properties*/,
@@ -109,7 +109,8 @@ CL_API cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_
 // The compiler's processes end with each build, so these two have nothing to unload.
 CL_API cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
   return call(
-      [&] { expect(platform == thePlatform(), CL_INVALID_PLATFORM, "a handle is not that of a platform"); });
+      [&] { expect(platform == thePlatform(), CL_INVALID_PLATFORM, "a handle is not that of a platform"); },
+      givingUp());
 }
 
 CL_API cl_int clUnloadCompiler() { return CL_SUCCESS; }

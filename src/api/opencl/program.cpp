@@ -133,7 +133,7 @@ CL_API cl_int clRetainProgram(cl_program program) {
 }
 
 CL_API cl_int clReleaseProgram(cl_program program) {
-  return call([&] { Program::toRelease(program)->release(); });
+  return call([&] { Program::toRelease(program)->release(); }, givingUp());
 }
 
 CL_API cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t room, void* value,

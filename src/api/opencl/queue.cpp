@@ -83,7 +83,7 @@ CL_API cl_int clRetainCommandQueue(cl_command_queue queue) {
 }
 
 CL_API cl_int clReleaseCommandQueue(cl_command_queue handle) {
-  return call([&] { CommandQueue::toRelease(handle)->release(); });
+  return call([&] { CommandQueue::toRelease(handle)->release(); }, givingUp());
 }
 
 CL_API cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name, size_t room,

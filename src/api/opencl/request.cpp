@@ -22,9 +22,7 @@ BufferRef Request::use(cl_mem buffer) {
   return found;
 }
 
-void Request::add(runtime::Action action) {
-  plan_.steps.push_back({.call = runningCall, .action = std::move(action), .trace = runtime::traceOfCall()});
-}
+void Request::add(runtime::Action action) { plan_.steps.push_back(commandOfThisCall(std::move(action))); }
 
 JobRef Request::submit(Ordering ordering) {
   if (plan_.steps.empty()) plan_.steps.push_back({runningCall, runtime::MarkerCommand{}});

@@ -87,6 +87,7 @@ const std::map<std::string, void (*)()> kSteps{
        show(hipGetErrorName(hipGetDeviceCount(&count)));
      }},
     {"wait", [] { show(hipGetErrorName(hipDeviceSynchronize())); }},
+    {"reset", [] { show(hipGetErrorName(hipDeviceReset())); }},
     {"overrun", [] { launchAdd(DeviceArray<int>(10).data(), 11, 1); }},
     {"fork", forkHere},
     {"exec", [] { execl("/proc/self/exe", "mishaps", "compute", nullptr); }},
