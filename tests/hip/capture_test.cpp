@@ -163,6 +163,21 @@ TEST(Capture, NodesCanBeAddedByHandMeanwhile) {
   EXPECT_THAT(data.read(), ElementsAre(21, 20));
 }
 
+TEST(Capture, OrdinaryMemoryThatItFreesLastsAsLongAsTheGraph) {
+  const Ints data({1});
+  const Stream stream;
+  void* scratch = nullptr;
+  ASSERT_OK(hipMalloc(&scratch, 4));
+  Exec(Graph(stream, [&] {
+    EXPECT_OK(hipMemsetD32Async(scratch, 7, 1, stream));
+    EXPECT_OK(hipMemcpyAsync(data.data(), scratch, 4, hipMemcpyDefault, stream));
+    EXPECT_OK(hipFreeAsync(scratch, stream));
+  })).run();
+  EXPECT_THAT(data.read(), ElementsAre(7));
+  size_t size = 0;
+  EXPECT_NE(hipMemPtrGetInfo(scratch, &size), hipSuccess);
+}
+
 TEST(Capture, StreamOrderedMemoryLastsAsLongAsTheGraph) {
   const Ints data({1, 2});
   const Stream stream;

@@ -226,8 +226,8 @@ HIP_API hipError_t hipFreeAsync(void* pointer, hipStream_t handle) {
         if (isGraphMemory(*allocation) &&
             (captureTask(*stream, [&] { return freeTask(pointer); }) || returnToGraph(*allocation)))
           return;
-        if (!isPooled(*allocation) && !isGraphMemory(*allocation)) return freeWhenIdle(*allocation);
         if (captureFree(*stream, allocation)) return;
+        if (!isPooled(*allocation) && !isGraphMemory(*allocation)) return freeWhenIdle(*allocation);
         if (since(6)) noteFreeing(allocation);
         const Spare spare{stream, pagesOf(allocation)};
         expect(retire(*allocation, runtime::Memory::When::InStreamOrder));
