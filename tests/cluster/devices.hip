@@ -91,7 +91,23 @@ struct Handles {
   hipIpcEventHandle_t ready, done;
 };
 
-void borrow(int from, int to, int overrun) {
+enum class Sharing { Plain, Overrun, InGraph };
+
+void twiceInGraph(int* output, const int* input, hipEvent_t ready, hipEvent_t done) {
+  void* arguments[] = {&output, &input};
+  const hipKernelNodeParams kernel{kCount, nullptr, reinterpret_cast<void*>(twice), 1, arguments, 0};
+  hipGraph_t graph;
+  hipGraphNode_t nodes[3];
+  hipGraphExec_t exec;
+  OK(hipGraphCreate(&graph, 0));
+  OK(hipGraphAddEventWaitNode(&nodes[0], graph, nullptr, 0, ready));
+  OK(hipGraphAddKernelNode(&nodes[1], graph, &nodes[0], 1, &kernel));
+  OK(hipGraphAddEventRecordNode(&nodes[2], graph, &nodes[1], 1, done));
+  OK(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+  OK(hipGraphLaunch(exec, nullptr));
+}
+
+void borrow(int from, int to, Sharing how) {
   Handles handles;
   REQUIRE(read(from, &handles, sizeof handles) == sizeof handles);
   int* input = nullptr;
@@ -101,9 +117,13 @@ void borrow(int from, int to, int overrun) {
   OK(hipIpcOpenMemHandle(reinterpret_cast<void**>(&output), handles.output, hipIpcMemLazyEnablePeerAccess));
   OK(hipIpcOpenEventHandle(&ready, handles.ready));
   OK(hipIpcOpenEventHandle(&done, handles.done));
-  OK(hipStreamWaitEvent(nullptr, ready, 0));
-  twice<<<1, kCount>>>(output, input + overrun);
-  OK(hipEventRecord(done));
+  if (how == Sharing::InGraph) {
+    twiceInGraph(output, input, ready, done);
+  } else {
+    OK(hipStreamWaitEvent(nullptr, ready, 0));
+    twice<<<1, kCount>>>(output, input + (how == Sharing::Overrun));
+    OK(hipEventRecord(done));
+  }
   REQUIRE(write(to, "", 1) == 1);
   OK(hipIpcCloseMemHandle(input));
   OK(hipIpcCloseMemHandle(output));
@@ -113,11 +133,11 @@ void borrow(int from, int to, int overrun) {
 }
 
 // The two small buffers share a page, and the input is written late.
-void share(int overrun) {
+void share(Sharing how) {
   int down[2], up[2];
   REQUIRE(pipe(down) == 0 && pipe(up) == 0);
   if (fork() == 0) {
-    borrow(down[0], up[1], overrun);
+    borrow(down[0], up[1], how);
     std::exit(0);
   }
   int* input = newInts();
@@ -182,8 +202,9 @@ int main(int /*count*/, char** arguments) {
       {"no-event", [] { handOver(Way::NoEvent); }},
       {"stale-query", staleQuery},
       {"empty-partition", emptyPartition},
-      {"share", [] { share(0); }},
-      {"share-overrun", [] { share(1); }},
+      {"share", [] { share(Sharing::Plain); }},
+      {"share-in-graph", [] { share(Sharing::InGraph); }},
+      {"share-overrun", [] { share(Sharing::Overrun); }},
       {"share-while-writing", shareWhileWriting}};
   scenarios.at(arguments[1])();
 }

@@ -78,6 +78,12 @@ TEST(Sharing, AnotherProcessUsesMemoryInTheOrderOfEvents) {
   EXPECT_EQ(onTwoGpus("share-overrun").kinds(), "invalid-call out-of-bounds");
 }
 
+TEST(Sharing, AGraphsEventNodesOrderProcessesToo) {
+  const Checked run = checked(std::string(kCheck) + "--schedule late ./devices share-in-graph");
+  EXPECT_EQ(run.output, "28");
+  EXPECT_EQ(run.kinds(), "invalid-call") << "only for the damaged handle: " << run.errors;
+}
+
 TEST(Sharing, LosesNoWriteOfARunningKernel) {
   EXPECT_THAT(shell("wavetank run ./devices share-while-writing"), prints(""));
 }

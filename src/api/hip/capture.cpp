@@ -274,7 +274,7 @@ bool captureWait(Stream& stream, const Event& event) {
   if (!theirs) {
     // As in HIP 5.2, the stream itself waits now, and the graph gains no edge.
     stream.setRecorder(nullptr);
-    stream.submit(runtime::MarkerCommand{}, event.latest().point);
+    event.holdUp(stream);
     join(*ours, stream);
     return true;
   }

@@ -32,10 +32,7 @@ void waitInStream(hipStream_t streamHandle, hipEvent_t eventHandle, unsigned fla
   const StreamRef stream = streamFor(streamHandle, hipErrorInvalidHandle);
   if (flags != 0 && captureTask(*stream, [&] { return eventTask(hipGraphNodeTypeWaitEvent, eventHandle); }))
     return;
-  if (captureWait(*stream, *event)) return;
-  stream->submit(runtime::MarkerCommand{}, event->latest().point);
-  if (const auto shared = event->shared())
-    stream->submit(runtime::HostCommand{[shared, record = shared->latestRecord()] { shared->wait(record); }});
+  if (!captureWait(*stream, *event)) event->holdUp(*stream);
 }
 
 // For a call in which the host waits for it or asks about it.
@@ -49,13 +46,24 @@ Event::Record recordForHost(const Event& event) {
 void Event::record(Stream& stream) {
   expect(stream.context().index() == device_, hipErrorInvalidHandle);
   if (captureRecord(stream, *this)) return;
-  // To the checker a callback tells the host of all before it, which is what another process may do.
-  if (shared_)
-    stream.submit(
-        runtime::HostCommand{[shared = shared_, record = shared_->newRecord()] { shared->reach(record); }});
+  if (shared_) stream.submit(tellOthers());
   Record record = newRecord();
   record.point = stream.submit(runtime::MarkerCommand{record.time});
   set(std::move(record));
+}
+
+void Event::holdUp(Stream& stream) const {
+  stream.submit(runtime::MarkerCommand{}, latest().point);
+  if (shared_) stream.submit(awaitOthers());
+}
+
+// To the checker a callback tells the host of all before it, which is what another process may do.
+runtime::HostCommand Event::tellOthers() const {
+  return {[shared = shared_, record = shared_->newRecord()] { shared->reach(record); }};
+}
+
+runtime::HostCommand Event::awaitOthers() const {
+  return {[shared = shared_, record = shared_->latestRecord()] { shared->wait(record); }};
 }
 
 Event::Record Event::newRecord() const {

@@ -28,6 +28,12 @@ class Event : public std::enable_shared_from_this<Event> {
   const std::shared_ptr<runtime::SharedEvent>& shared() const { return shared_; }
   void record(Stream& stream);
   Record latest() const;
+  // What is given to the stream from now on follows the latest record.
+  void holdUp(Stream& stream) const;
+
+  // For a shared event: the commands that tell other processes of a new record, and that wait for the latest.
+  runtime::HostCommand tellOthers() const;
+  runtime::HostCommand awaitOthers() const;
 
   // For a marker that something else submits: a record that lacks only its point, and then the whole.
   Record newRecord() const;

@@ -55,6 +55,7 @@ GraphExec::Mismatch pairUp(Graph& target, Graph& source, Pairing& pairing) {
 
 // An event that an earlier node of this launch records has no point yet.
 void addWait(GraphLaunch& launch, Step& step, const EventRef& event) {
+  if (event->shared()) step.command.action = event->awaitOthers();
   const auto recorded =
       std::find_if(launch.records.rbegin(), launch.records.rend(),
                    [&](const GraphLaunch::EventRecord& record) { return record.event == event; });
@@ -148,6 +149,7 @@ GraphLaunch GraphExec::prepareLaunch() const {
       launch.records.push_back(
           {task.event, task.event->newRecord(), static_cast<uint32_t>(launch.steps.size())});
       step.command.action = runtime::MarkerCommand{launch.records.back().record.time};
+      if (task.event->shared()) step.command.action = task.event->tellOthers();  // such an event has no time
     }
     launch.steps.push_back(std::move(step));
   }
