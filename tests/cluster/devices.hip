@@ -41,6 +41,15 @@ void threadsAndLimits() {
   OK(hipMalloc(&most, 60 << 20));
 }
 
+void adviseLast() {
+  int* ints = nullptr;
+  OK(hipMallocManaged(&ints, sizeof(int)));
+  OK(hipMemAdvise(ints, sizeof(int), hipMemAdviseSetAccessedBy, 63));
+  int users[2];
+  OK(hipMemRangeGetAttribute(users, sizeof users, hipMemRangeAttributeAccessedBy, ints, sizeof(int)));
+  REQUIRE(users[0] == 63 && users[1] == hipInvalidDeviceId);
+}
+
 enum class Way { Peer, OtherDirection, Disabled, Copy, Pool, NoEvent };
 
 // GPU 1 doubles what GPU 0 wrote.
@@ -194,6 +203,7 @@ int main(int /*count*/, char** arguments) {
   const std::map<std::string, void (*)()> scenarios{
       {"list", list},
       {"limits", threadsAndLimits},
+      {"advise-last", adviseLast},
       {"peer", [] { handOver(Way::Peer); }},
       {"other-direction", [] { handOver(Way::OtherDirection); }},
       {"disabled", [] { handOver(Way::Disabled); }},

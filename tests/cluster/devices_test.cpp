@@ -36,6 +36,10 @@ TEST(Devices, EachHasItsOwnMemoryAndEachThreadItsOwnDevice) {
   EXPECT_THAT(shell("wavetank run --devices 2 --memory 64M ./devices limits"), prints(""));
 }
 
+TEST(Devices, TheLastOf64TakesAdvice) {
+  EXPECT_THAT(shell("wavetank run --devices 64 ./devices advise-last"), prints(""));
+}
+
 TEST(Devices, DataCrossesByPeerAccessACopyOrAPool) {
   for (const std::string scenario : {"peer", "copy", "pool"}) {
     for (const std::string schedule : {"eager", "late"}) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <set>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
@@ -22,10 +23,8 @@ struct Advice {
   bool coarseGrain = false;
   int preferredLocation = hipInvalidDeviceId;
   int lastPrefetch = hipInvalidDeviceId;
-  uint64_t accessedBy = 0;  // a bit for the CPU, then one for each device
+  std::set<int> accessedBy{};
 };
-
-uint64_t bitOf(int device) { return uint64_t{1} << (device - hipCpuDeviceId); }
 
 class AdviceTable {
  public:
@@ -79,8 +78,8 @@ void apply(Advice& advice, hipMemoryAdvise change, int device) {
     case hipMemAdviseUnsetReadMostly: advice.readMostly = false; return;
     case hipMemAdviseSetPreferredLocation: advice.preferredLocation = device; return;
     case hipMemAdviseUnsetPreferredLocation: advice.preferredLocation = hipInvalidDeviceId; return;
-    case hipMemAdviseSetAccessedBy: advice.accessedBy |= bitOf(device); return;
-    case hipMemAdviseUnsetAccessedBy: advice.accessedBy &= ~bitOf(device); return;
+    case hipMemAdviseSetAccessedBy: advice.accessedBy.insert(device); return;
+    case hipMemAdviseUnsetAccessedBy: advice.accessedBy.erase(device); return;
     case hipMemAdviseSetCoarseGrain: advice.coarseGrain = true; return;
     case hipMemAdviseUnsetCoarseGrain: advice.coarseGrain = false; return;
   }
@@ -97,7 +96,7 @@ int commonValue(const std::vector<Advice>& runs, Field Advice::* field, int ifMi
 void listAccessors(const std::vector<Advice>& runs, std::span<int> answer) {
   std::vector<int> devices;
   for (int device = hipCpuDeviceId; device < deviceCount(); ++device)
-    if (std::ranges::all_of(runs, [&](const Advice& run) { return (run.accessedBy & bitOf(device)) != 0; }))
+    if (std::ranges::all_of(runs, [&](const Advice& run) { return run.accessedBy.contains(device); }))
       devices.push_back(device);
   devices.resize(answer.size(), hipInvalidDeviceId);
   std::ranges::copy(devices, answer.begin());
