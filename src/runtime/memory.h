@@ -32,7 +32,8 @@ struct Allocation {
   size_t size = 0;
   MemoryKind kind = MemoryKind::Device;
   Owner owner = Owner::Program;
-  bool isSignal = false;  // pinned, but made and freed as device memory is
+  bool isSignal = false;   // pinned, but made and freed as device memory is
+  bool isVirtual = false;  // the program's own mappings; those that touch are one, so an access may span them
   uint32_t device = 0;
   uint32_t flags = 0;  // for the API's own use
   uint64_t id = 0;

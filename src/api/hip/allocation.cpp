@@ -5,7 +5,6 @@
 #include "api/hip/context.h"
 #include "api/hip/graph_memory.h"
 #include "api/hip/pool.h"
-#include "api/hip/virtual_memory.h"
 #include "runtime/align.h"
 
 namespace wavetank::hip {
@@ -38,7 +37,7 @@ runtime::AllocationRef allocationToFree(const void* pointer, FreeCall used) {
   const uintptr_t address = runtime::addressOf(pointer);
   runtime::AllocationRef allocation = findAllocation(pointer);
   if (allocation && allocation->owner == runtime::Owner::OtherProcess) {
-    checks().wrongFree(*allocation, isVirtual(*allocation) ? "hipMemUnmap" : "hipIpcCloseMemHandle");
+    checks().wrongFree(*allocation, allocation->isVirtual ? "hipMemUnmap" : "hipIpcCloseMemHandle");
     failSilently(hipErrorInvalidValue);
   }
   if (!allocation || allocation->owner != runtime::Owner::Program) {

@@ -7,7 +7,6 @@
 #include "api/hip/call.h"
 #include "api/hip/context.h"
 #include "api/hip/event.h"
-#include "api/hip/virtual_memory.h"
 #include "runtime/align.h"
 #include "runtime/sharing.h"
 #include "support/error.h"
@@ -78,7 +77,7 @@ HIP_API hipError_t hipIpcCloseMemHandle(void* pointer) {
   return call(
       [&] {
         const runtime::AllocationRef allocation = allocationHolding(pointer);
-        if (allocation->owner != runtime::Owner::OtherProcess || isVirtual(*allocation))
+        if (allocation->owner != runtime::Owner::OtherProcess || allocation->isVirtual)
           reject(hipErrorInvalidValue, "the pointer is not from hipIpcOpenMemHandle");
         freeWhenIdle(*allocation);
       },

@@ -4,7 +4,6 @@
 
 #include "api/hip/call.h"
 #include "api/hip/context.h"
-#include "api/hip/virtual_memory.h"
 #include "runtime/align.h"
 #include "runtime/transfer.h"
 
@@ -60,7 +59,7 @@ runtime::Region locate(const Place& place, const runtime::Extent& extent, runtim
 
 void expectAccessible(const runtime::Region& region, const runtime::Extent& extent, runtime::Access access) {
   if (region.allocation && region.allocation->kind != runtime::MemoryKind::Registered) {
-    if (isVirtual(*region.allocation) && !rowsAreAccessible(region, extent, access))
+    if (region.allocation->isVirtual && !rowsAreAccessible(region, extent, access))
       reject(hipErrorInvalidValue, "the destination is mapped read-only");
     return;
   }

@@ -1,5 +1,4 @@
 // Entry points: virtual memory management.
-#include "api/hip/virtual_memory.h"
 
 #include <sys/mman.h>
 
@@ -25,10 +24,6 @@ namespace {
 using Handle = hipMemGenericAllocationHandle_t;
 using runtime::addressOf;
 using runtime::kPageSize;
-
-// The flags of an allocation that stands for mappings. Imported IPC memory, which has the same owner, has
-// none.
-constexpr uint32_t kVirtualFlag = 1;
 
 struct Mapping {
   size_t size = 0;
@@ -115,8 +110,8 @@ std::vector<runtime::Allocation> runsOf(const Mappings& mappings) {
         runs.back().device != mapping.device)
       runs.push_back({.base = address,
                       .owner = runtime::Owner::OtherProcess,
-                      .device = mapping.device,
-                      .flags = kVirtualFlag});
+                      .isVirtual = true,
+                      .device = mapping.device});
     runs.back().size += mapping.size;
   }
   return runs;
@@ -173,10 +168,6 @@ hipError_t virtualCall(const Body& body, EntryPoint entry = __builtin_FUNCTION()
 }
 
 }  // namespace
-
-bool isVirtual(const runtime::Allocation& allocation) {
-  return allocation.owner == runtime::Owner::OtherProcess && allocation.flags == kVirtualFlag;
-}
 
 HIP_API hipError_t hipMemGetAllocationGranularity(size_t* granularity, const hipMemAllocationProp* properties,
                                                   hipMemAllocationGranularity_flags option) {

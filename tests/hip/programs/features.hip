@@ -164,11 +164,13 @@ int touchVirtual(size_t offset, bool isLate) {
   MUST(hipMemAddressReserve(&start, 2 * kPage, 0, nullptr, 0));
   MUST(hipMemMap(start, kPage, 0, handle, 0));
   MUST(hipMemSetAccess(start, kPage, &access, 1));
+  hipPointerAttribute_t attributes;
+  MUST(hipPointerGetAttributes(&attributes, start));
   if (isLate) MUST(hipMemUnmap(start, kPage));
   touch<<<1, 1>>>(static_cast<char*>(start) + offset);
   MUST(hipDeviceSynchronize());
   if (!isLate) MUST(hipMemUnmap(start, kPage));
-  return 0;
+  return static_cast<int>(attributes.allocationFlags);
 }
 
 __global__ void exchange(int value, int* neighbours) {
