@@ -132,6 +132,8 @@ class ExportedPages {
 }  // namespace
 
 SharedHandle exportMemory(const Allocation& allocation) {
+  if (allocation.kind != MemoryKind::Device || allocation.owner != Owner::Program)
+    throw Error("only this process's own device allocations can be shared");
   isInUse = true;
   const SharedHandle handle =
       global<ExportedPages>().add({allocation.base, allocation.base + allocation.size});

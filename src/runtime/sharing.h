@@ -23,7 +23,8 @@ struct SharedHandle {
   uint64_t size = 0;
 };
 
-// These three throw Error, with the reason. The address and the contents stay as they are.
+// These two throw Error, with the reason, and are not for a card's memory. The address and the contents
+// stay as they are.
 WAVETANK_EXPORT SharedHandle exportMemory(const Allocation& allocation);
 // Memory::free ends it.
 WAVETANK_EXPORT AllocationRef importMemory(const SharedHandle& handle, uint32_t device);

@@ -16,7 +16,7 @@ wavetank_hip_program(card-scenarios SOURCE scenarios.hip FLAGS -O2 -g -pthread)
 wavetank_unit_test(card_process_test SOURCES process_test.cpp USES wavetank_support)
 target_compile_definitions(card_process_test PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}"
   PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}" SCENARIOS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/scenarios.hip")
-add_dependencies(card_process_test mock_cuda hip-card-scenarios)
+add_dependencies(card_process_test mock_cuda hip-card-scenarios hsa_api_test)
 
 # The API's own tests of transfers, which launch no kernel.
 add_test(NAME card.transfers COMMAND "${WAVETANK_COMMAND}" run --engine nvidia --

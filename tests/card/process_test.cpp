@@ -45,6 +45,11 @@ TEST(Start, SaysWhatIsMissing) {
               FieldsAre(125, "", says("there is no NVIDIA card")));
 }
 
+TEST(Start, HsaCannotShareACardsMemory) {
+  EXPECT_THAT(withMock("wavetank run ../hsa/hsa_api_test --gtest_filter=Calls.ShareMemory*"),
+              FieldsAre(kErrorFinding, _, says("hsa_amd_ipc_memory_create", "a card's memory")));
+}
+
 TEST(Start, DoctorNamesTheCard) {
   const Outcome withCard = withMock("wavetank doctor");
   EXPECT_THAT(

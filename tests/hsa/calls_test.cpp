@@ -144,6 +144,20 @@ TEST_F(Calls, DescribeAPointerAndTellOfItsFree) {
   EXPECT_EQ(frees, 1);
 }
 
+TEST_F(Calls, ShareMemoryButRefuseToShareItOnward) {
+  int* memory = onGpu();
+  hsa_amd_ipc_memory_t handle{};
+  void* attached = nullptr;
+  ok(hsa_amd_ipc_memory_create(memory, kBytes, &handle));
+  ok(hsa_amd_ipc_memory_attach(&handle, kBytes, 1, &gpu, &attached));
+  EXPECT_EQ(hsa_amd_ipc_memory_create(attached, kBytes, &handle), HSA_STATUS_ERROR_INVALID_ARGUMENT);
+  ok(hsa_amd_memory_fill(memory, 7, 1));
+  int seen = 0;
+  ok(hsa_memory_copy(&seen, attached, sizeof seen));
+  EXPECT_EQ(seen, 7);
+  ok(hsa_amd_ipc_memory_detach(attached));
+}
+
 TEST_F(Calls, ListSymbolsAndFindTheirExecutable) {
   std::set<std::string> names;
   const auto addName = [](hsa_executable_t, hsa_executable_symbol_t symbol, void* set) {

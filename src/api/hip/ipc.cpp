@@ -56,10 +56,7 @@ HIP_API hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* pointer) 
   return sharingCall([&] {
     expect(handle != nullptr);
     expectMemoryOnHost();
-    const runtime::AllocationRef allocation = allocationHolding(pointer);
-    if (allocation->kind != runtime::MemoryKind::Device || allocation->owner != runtime::Owner::Program)
-      reject(hipErrorInvalidValue, "only this process's own device allocations can be shared");
-    *handle = packed<hipIpcMemHandle_t>(runtime::exportMemory(*allocation));
+    *handle = packed<hipIpcMemHandle_t>(runtime::exportMemory(*allocationHolding(pointer)));
   });
 }
 

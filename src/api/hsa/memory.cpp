@@ -111,6 +111,20 @@ void keepWhileInUse(AllocationRef allocation) {
     all.lingering.pop_front();
 }
 
+template <class Body>
+hsa_status_t sharingCall(const Body& body, const char* name = __builtin_FUNCTION()) {
+  return call(
+      [&] {
+        if (!core().sharesAddresses()) failUnsupported("sharing a card's memory between processes");
+        try {
+          body();
+        } catch (const Error& error) {
+          rejectLoudly(HSA_STATUS_ERROR_INVALID_ARGUMENT, error.what());
+        }
+      },
+      name);
+}
+
 // Also gives the GPUs that may use it.
 hsa_amd_pointer_info_t describePointer(const void* pointer, uint64_t& nodes) {
   hsa_amd_pointer_info_t info{};
@@ -185,7 +199,9 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t num_agents, const hsa_agent_t*
     expect(allocation != nullptr, "the pointer is in no live allocation");
     uint64_t nodes = 0;
     for (const hsa_agent_t agent : std::span(agents, num_agents)) nodes |= bitOf(agentOf(agent));
-    if ((nodes & ~bitOf(agentFor(allocation->device))) != 0) runtime::Memory::openToPeers(*allocation);
+    if (allocation->kind == runtime::MemoryKind::Device &&
+        (nodes & ~bitOf(agentFor(allocation->device))) != 0)
+      runtime::Memory::openToPeers(*allocation);
     withNotes(ptr, [&](Notes& notes) { notes.allowedNodes = nodes; });
   });
 }
@@ -249,11 +265,10 @@ hsa_status_t hsa_amd_deregister_deallocation_callback(void* ptr, hsa_amd_dealloc
 }
 
 hsa_status_t hsa_amd_ipc_memory_create(void* ptr, size_t len, hsa_amd_ipc_memory_t* handle) {
-  return call([&] {
+  return sharingCall([&] {
     const runtime::AllocationRef allocation = core().memory().find(runtime::addressOf(ptr));
-    expect(allocation && allocation->base == runtime::addressOf(ptr) && len != 0 &&
-               allocation->kind == runtime::MemoryKind::Device,
-           "that is not the start of a live device allocation");
+    expect(allocation && allocation->base == runtime::addressOf(ptr) && len != 0,
+           "that is not the start of a live allocation");
     const runtime::SharedHandle shared = runtime::exportMemory(*allocation);
     required(handle) = std::bit_cast<hsa_amd_ipc_memory_t>(IpcHandle{
         shared.process, static_cast<int32_t>(shared.descriptor), shared.inode, shared.offset, shared.size});
@@ -263,18 +278,14 @@ hsa_status_t hsa_amd_ipc_memory_create(void* ptr, size_t len, hsa_amd_ipc_memory
 hsa_status_t hsa_amd_ipc_memory_attach(const hsa_amd_ipc_memory_t* handle, size_t /*len*/,
                                        uint32_t num_agents, const hsa_agent_t* mapping_agents,
                                        void** mapped_ptr) {
-  return call([&] {
+  return sharingCall([&] {
     expectAgents(mapping_agents, num_agents);
     const auto [process, descriptor, inode, offset, size] = std::bit_cast<IpcHandle>(required(handle));
     void*& mapped = required(mapped_ptr);
-    try {
-      const runtime::AllocationRef allocation = runtime::importMemory(
-          {runtime::SharedHandle::Kind::Memory, process, descriptor, inode, offset, size}, 0);
-      runtime::Memory::openToPeers(*allocation);
-      mapped = list(allocation, HSA_REGION_GLOBAL_FLAG_COARSE_GRAINED);
-    } catch (const Error& error) {
-      rejectLoudly(HSA_STATUS_ERROR_INVALID_ARGUMENT, error.what());
-    }
+    const runtime::AllocationRef allocation = runtime::importMemory(
+        {runtime::SharedHandle::Kind::Memory, process, descriptor, inode, offset, size}, 0);
+    runtime::Memory::openToPeers(*allocation);
+    mapped = list(allocation, HSA_REGION_GLOBAL_FLAG_COARSE_GRAINED);
   });
 }
 
