@@ -7,6 +7,7 @@
 #include "check/order/order.h"
 #include "report/sink.h"
 #include "runtime/runtime.h"
+#include "runtime/transfer.h"
 #include "support/options.h"
 
 namespace wavetank::runtime {
@@ -23,6 +24,21 @@ check::Transfer transferOf(std::string_view call, const TransferSide& side) {
 }  // namespace
 
 CallChecks::CallChecks(std::string_view call) : call_(call), isOn_(Runtime::get().memory().isChecked()) {}
+
+std::optional<Region> CallChecks::locate(const TransferSide& side) const {
+  const Memory& memory = Runtime::get().memory();
+  const size_t span = spanOf(side.region, side.extent).value();
+  const bool isOurs = side.pointer == 0 || memory.isReserved(side.pointer);
+  Region region = side.region;
+  region.allocation = memory.find(isOurs ? side.pointer : region.start);
+  if (region.allocation && region.allocation->contains(region.start, span)) {
+    checkPieces(side);
+    return region;
+  }
+  if (!isOurs && isAccessible(region.start, span, side.access)) return side.region;
+  isOurs ? strayTransfer(side) : inaccessible(side);
+  return std::nullopt;
+}
 
 void CallChecks::strayTransfer(const TransferSide& side) const {
   if (isOn_) check::reportStrayTransfer(transferOf(call_, side));

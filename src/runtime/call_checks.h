@@ -1,6 +1,7 @@
 // The checker's findings about calls, for the API libraries, which cannot reach the checker itself.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "runtime/command.h"
@@ -17,12 +18,16 @@ struct TransferSide {
   Access access = Access::Read;
 };
 
-// Each does nothing under `run`. See check/calls/call_findings.h.
+// None reports anything under `run`. See check/calls/call_findings.h.
 class WAVETANK_EXPORT CallChecks {
  public:
   explicit CallChecks(std::string_view call);
 
   bool isOn() const { return isOn_; }
+
+  // The region with its allocation, if it has one. Nothing, after a finding, if the side runs off that or
+  // cannot be touched.
+  std::optional<Region> locate(const TransferSide& side) const;
 
   void strayTransfer(const TransferSide& side) const;
   void inaccessible(const TransferSide& side) const;

@@ -43,21 +43,11 @@ runtime::Region locate(const Box& box, const runtime::Extent& extent, Access acc
   if (extent.depth == 1) region.slicePitch = region.rowPitch * extent.height;
   const size_t span = runtime::spanOf(region, extent).value_or(0);
   expect(span != 0 && region.start >= base, "the range does not fit the address space");
-  const runtime::TransferSide side{base, region, extent, access};
-  runtime::AllocationRef allocation = core().memory().find(base);
-  if (allocation && allocation->contains(region.start, span)) {
-    region.allocation = std::move(allocation);
-    checks().checkPieces(side);
-  } else if (base == 0 || core().memory().isReserved(base)) {
-    checks().strayTransfer(side);
-    throw Failure(HSA_STATUS_ERROR_INVALID_ARGUMENT);
-  } else if (!runtime::isAccessible(region.start, span, access)) {
-    checks().inaccessible(side);
-    throw Failure(HSA_STATUS_ERROR_INVALID_ARGUMENT);
-  } else if (isByGpu && !isLocked(region.start, span)) {
+  std::optional<runtime::Region> found = checks().locate({base, region, extent, access});
+  if (!found) throw Failure(HSA_STATUS_ERROR_INVALID_ARGUMENT);
+  if (isByGpu && !found->allocation && !isLocked(region.start, span))
     checks().pageable(region.start, access == Access::Read ? "the copy's source" : "the copy's destination");
-  }
-  return region;
+  return std::move(*found);
 }
 
 runtime::Action copyOf(const Box& to, const Box& from, const runtime::Extent& extent, bool isByGpu) {

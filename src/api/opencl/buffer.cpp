@@ -81,23 +81,12 @@ runtime::Region locateOnHost(const void* pointer, size_t offset, const runtime::
                              size_t rowPitch, size_t slicePitch) {
   expect(pointer != nullptr, CL_INVALID_VALUE, "the host pointer is null");
   const uintptr_t address = runtime::addressOf(pointer);
-  runtime::Region region{address + offset, rowPitch, slicePitch};
-  const std::optional<size_t> span = runtime::spanOf(region, extent);
-  expect(span && region.start >= address, CL_INVALID_VALUE, "the region is too large");
-
-  const runtime::Memory& memory = Runtime::get().memory();
-  const runtime::TransferSide side{address, region, extent, access};
-  const runtime::AllocationRef holder = memory.find(region.start);
-  if (holder && holder->contains(region.start, *span)) {
-    region.allocation = holder;
-  } else if (memory.isReserved(address)) {
-    checks().strayTransfer(side);
-    failSilently(CL_INVALID_VALUE);
-  } else if (!runtime::isAccessible(region.start, *span, access)) {
-    checks().inaccessible(side);
-    failSilently(CL_INVALID_VALUE);
-  }
-  return region;
+  const runtime::Region region{address + offset, rowPitch, slicePitch};
+  expect(runtime::spanOf(region, extent) && region.start >= address, CL_INVALID_VALUE,
+         "the region is too large");
+  std::optional<runtime::Region> found = checks().locate({address, region, extent, access});
+  if (!found) failSilently(CL_INVALID_VALUE);
+  return std::move(*found);
 }
 
 void Buffer::expectHostMay(Access access) const {
