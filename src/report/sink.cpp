@@ -218,8 +218,13 @@ void emit(Kind kind, const std::vector<Place>& places, const std::function<Detai
           uint64_t count) {
   if (!wants(kind)) return;
   const int programsError = errno;
-  sink().emit(kind, keyOf(kind, places) + (foldsByMessage(kind) ? describe().message : ""), places, describe,
-              count);
+  if (foldsByMessage(kind)) {
+    Details details = describe();
+    const std::string key = keyOf(kind, places) + details.message;
+    sink().emit(kind, key, places, [&] { return std::move(details); }, count);
+  } else {
+    sink().emit(kind, keyOf(kind, places), places, describe, count);
+  }
   errno = programsError;
 }
 

@@ -41,7 +41,8 @@ struct Details {
 bool wants(Kind kind);
 
 // Findings of one kind at the same places fold into a count, and only the first is described. Applies
-// suppressions, the baseline and --halt. A repeat is quick, but takes a lock.
+// suppressions, the baseline and --halt. A repeat is quick, but takes a lock. A kind that folds by its
+// message is described once in every call.
 void emit(Kind kind, const std::vector<Place>& places, const std::function<Details()>& describe,
           uint64_t count = 1);
 

@@ -37,6 +37,10 @@ TEST(Check, ACleanRunEndsAsTheProgramDoes) {
   EXPECT_THAT(inScratch("wavetank run --report r.sarif emitter overrun; ls"), prints("r.sarif\n"));
 }
 
+TEST(Check, AFindingThatFoldsByItsMessageIsDescribedOnce) {
+  EXPECT_THAT(inScratch("wavetank check emitter lack"), FieldsAre(66, "described\n", _));
+}
+
 TEST(Check, AnErrorGives66AndAReportHoweverTheProgramEnds) {
   for (const std::string ending : {"", "abort", "exit", "kill", "fork"}) {
     const std::string command =

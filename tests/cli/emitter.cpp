@@ -25,11 +25,20 @@ using namespace wavetank::report;
   emit(Kind::Leak, {{"allocated", hostTrace()}}, [] { return Details{"never freed"}; });
 }
 
+// Says so each time that it is described.
+void lack() {
+  emit(Kind::Unsupported, {{"call", hostTrace()}}, [] {
+    std::puts("described");
+    return Details{"there are no images"};
+  });
+}
+
 void act(std::string_view word) {
   if (word == "overrun") overrun();
   if (word == "overrun-elsewhere") overrun();
   if (word == "free-twice") freeTwice();
   if (word == "leak") leak();
+  if (word == "lack") lack();
   if (word == "note") noteReducedCoverage("a page was not watched");
   if (word == "kernel") countKernel();
   if (word == "print") std::puts("went on");
