@@ -36,7 +36,7 @@ class Executor {
  public:
   virtual ~Executor() = default;
 
-  // At the submission, on any thread. It never waits.
+  // At the submission of one that cannot start at once, on any thread. It never waits.
   virtual void anticipate(const LaunchCommand& /*launch*/) {}
   // Returns when the command is over; under `check`, with what is known of the bytes that a kernel touched.
   virtual check::Footprint execute(const Command& command, uint64_t number) = 0;

@@ -50,6 +50,7 @@ struct ProgramThreads {
 
 ProgramThreads programThreads() {
   ProgramThreads threads;
+  const std::string self = std::to_string(::syscall(SYS_gettid));
   std::error_code ignored;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
     std::string status;  // "id (name) state ..."
@@ -58,7 +59,7 @@ ProgramThreads programThreads() {
     if (state == std::string::npos || status.find("(wavetank-") != std::string::npos) continue;
     ++threads.count;
     // This thread only runs to look.
-    if (task.path().filename() == std::to_string(::syscall(SYS_gettid))) continue;
+    if (task.path().filename() == self) continue;
     threads.anyIsRunning |= status[state + 2] == 'R' || status[state + 2] == 'D';
   }
   return threads;

@@ -67,9 +67,15 @@ bool Queue::isInstant(const Command& command) const {
          });
 }
 
-Point Queue::submit(Command command) {
+void Queue::anticipate(const Command& command) {
   if (const auto* launch = std::get_if<LaunchCommand>(&command.action)) executor_->anticipate(*launch);
-  if (scheduler_) return scheduler_->submit(*this, std::move(command));
+}
+
+Point Queue::submit(Command command) {
+  if (scheduler_) {
+    anticipate(command);
+    return scheduler_->submit(*this, std::move(command));
+  }
   std::unique_lock lock(mutex_);
   Entry entry{++submitted_, std::move(command)};
   if (track_) record(entry);
@@ -79,6 +85,7 @@ Point Queue::submit(Command command) {
     lock.unlock();
     runReserved(entry);
   } else {
+    anticipate(entry.command);
     post(std::move(entry), lock);
   }
   return point;

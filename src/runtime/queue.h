@@ -79,6 +79,7 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
  private:
   bool hadTurn(uint64_t count) const { return finished_.load(std::memory_order_acquire) >= count; }
   bool isInstant(const Command& command) const;
+  void anticipate(const Command& command);
   void record(Entry& entry);
   void post(Entry entry, std::unique_lock<std::mutex>& lock);
   void waitForTurn(uint64_t count);
