@@ -116,17 +116,6 @@ const DeviceImage* deviceImageOf(const std::shared_ptr<const isa::CodeObject>& c
   return &entry->second;
 }
 
-uint64_t unloadCount() {
-  uint64_t count = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info* object, size_t /*size*/, void* result) {
-        *static_cast<uint64_t*>(result) = object->dlpi_subs;
-        return 1;
-      },
-      &count);
-  return count;
-}
-
 int64_t modificationTime(const std::string& path) {
   struct stat status{};
   return ::stat(path.c_str(), &status) == 0 ? status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec

@@ -25,9 +25,6 @@ struct DeviceImage {
 std::vector<const HostImage*> hostImagesOf(std::span<const uint64_t> addresses);
 const DeviceImage* deviceImageOf(const std::shared_ptr<const isa::CodeObject>& code);
 
-// Changes whenever a library is unloaded, after which an address may mean other code.
-uint64_t unloadCount();
-
 // When a file was last written; 0 if it is missing.
 int64_t modificationTime(const std::string& path);
 

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "report/views.h"
+#include "support/environment.h"
 
 namespace wavetank::report {
 namespace {
@@ -102,9 +102,7 @@ std::vector<Row> rowsOf(const Finding& finding, const TextStyle& style) {
 }  // namespace
 
 TextStyle TextStyle::forDescriptor(int descriptor) {
-  const char* noColour = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  const bool refused = (noColour && *noColour != 0) || (terminal && std::string_view(terminal) == "dumb");
+  const bool refused = !environmentValue("NO_COLOR").empty() || environmentValue("TERM") == "dumb";
   std::error_code ignored;
   return {!refused && ::isatty(descriptor) == 1, std::filesystem::current_path(ignored)};
 }

@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "report/images.h"
+#include "support/libraries.h"
 
 namespace wavetank::report {
 namespace {

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <sstream>
 
+#include "support/environment.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -102,8 +102,7 @@ std::filesystem::path findExecutable(std::string_view name) {
     return runs ? absolute(path, ignored) : std::filesystem::path();
   };
   if (name.find('/') != name.npos) return ifRuns(name);
-  const char* list = std::getenv("PATH");
-  std::istringstream folders(list != nullptr ? list : "");
+  std::istringstream folders{std::string(environmentValue("PATH"))};
   for (std::string folder; std::getline(folders, folder, ':');) {
     if (std::filesystem::path found = ifRuns(std::filesystem::path(folder) / name); !found.empty())
       return found;

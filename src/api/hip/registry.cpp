@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <link.h>
 
 #include <algorithm>
 #include <cstring>
@@ -20,6 +19,7 @@
 #include "runtime/gpu_choice.h"
 #include "runtime/module.h"
 #include "support/error.h"
+#include "support/libraries.h"
 
 namespace wavetank::hip {
 namespace {
@@ -42,17 +42,6 @@ struct Symbol {
   std::shared_ptr<runtime::Kernel> kernel{};  // once it has been looked up
 };
 
-uint64_t librariesUnloaded() {
-  uint64_t count = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, size_t /*size*/, void* result) {
-        *static_cast<uint64_t*>(result) = library->dlpi_subs;
-        return 1;
-      },
-      &count);
-  return count;
-}
-
 std::string fileHolding(const void* address) {
   Dl_info file{};
   return dladdr(address, &file) != 0 && file.dli_fname && *file.dli_fname ? file.dli_fname : "the program";
@@ -69,7 +58,7 @@ class Registry {
 
   void unregister(FatBinary& binary) {
     const std::lock_guard lock(mutex_);
-    binary.unloadsWhenUnregistered = librariesUnloaded();
+    binary.unloadsWhenUnregistered = unloadCount();
     runtime::removeLinkedBundle(binary.wrapper->bundle);
     anyUnregistered_ = true;
   }
@@ -128,7 +117,7 @@ class Registry {
 
   void dropUnloaded() {
     if (!anyUnregistered_) return;
-    const uint64_t unloads = librariesUnloaded();
+    const uint64_t unloads = unloadCount();
     const auto isGone = [&](const FatBinary& binary) {
       return binary.unloadsWhenUnregistered.value_or(unloads) != unloads;
     };

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <sstream>
 
 #include "clc/recipe.h"
 #include "isa/elf_file.h"
+#include "support/environment.h"
 #include "support/mapped_file.h"
 #include "support/text.h"
 
@@ -18,8 +18,7 @@ namespace fs = std::filesystem;
 using Paths = std::vector<fs::path>;
 
 Paths pathsIn(const char* variable) {
-  const char* value = std::getenv(variable);
-  std::istringstream list(value != nullptr ? value : "");
+  std::istringstream list{std::string(environmentValue(variable))};
   Paths paths;
   for (std::string path; std::getline(list, path, ':');) {
     if (!path.empty()) paths.push_back(fs::absolute(path));

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "support/disk_cache.h"
+#include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json_limits.h"
@@ -248,7 +248,6 @@ void writeManifest(const fs::path& folder, const Bundle& bundle, const std::vect
     command.insert(command.begin(), toolchain.path);
     commands.push_back(command);
   }
-  const char* libraryPath = std::getenv("LD_LIBRARY_PATH");
   const Json json = {{"version", kVersion},
                      {"language", job.language},
                      {"action", kActions.at(static_cast<size_t>(job.action))},
@@ -263,7 +262,7 @@ void writeManifest(const fs::path& folder, const Bundle& bundle, const std::vect
                        {"realPath", toolchain.realPath.native()},
                        {"version", toolchain.version},
                        {"deviceLibraries", toolchain.libraries.native()},
-                       {"libraryPath", libraryPath != nullptr ? libraryPath : ""}}},
+                       {"libraryPath", environmentValue("LD_LIBRARY_PATH")}}},
                      {"limits", {{"seconds", limits.seconds}, {"memory", limits.memory}}},
                      {"crash",
                       {{"step", crash.step},

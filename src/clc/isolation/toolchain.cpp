@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <mutex>
@@ -13,6 +12,7 @@
 
 #include "clc/isolation/scratch.h"
 #include "clc/isolation/steps.h"
+#include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -26,11 +26,6 @@ namespace fs = std::filesystem;
 constexpr int kOldestClang = 15;
 constexpr int kNewestClang = 30;
 constexpr uint32_t kVersionSeconds = 20;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 fs::path followed(const fs::path& path) {
   std::error_code ignored;
@@ -133,7 +128,8 @@ std::string Toolchain::description() const {
 
 std::string Toolchain::identity() const {
   // LD_LIBRARY_PATH can put another libLLVM beneath the same clang.
-  std::string text = stampOf(path) + stampOf(programBehind(version)) + version + variable("LD_LIBRARY_PATH");
+  std::string text = stampOf(path) + stampOf(programBehind(version)) + version;
+  text += environmentValue("LD_LIBRARY_PATH");
   for (const char* library : {"opencl.bc", "ocml.bc", "ockl.bc"}) text += stampOf(libraries / library);
   return text;
 }
@@ -159,13 +155,14 @@ std::vector<fs::path> installedCompilers() {
 
 fs::path findDeviceLibraries(const fs::path& compiler) {
   const fs::path prefix = followed(compiler).parent_path().parent_path();
-  const std::string rocm = variable("ROCM_PATH");
+  const std::string_view rocm = environmentValue("ROCM_PATH");
   const std::string release = prefix.filename().string().substr(prefix.filename().string().find('-') + 1);
   // clang's own variables, then the layouts of conda, of ROCm, and of Debian, today and in release 12.
   for (const fs::path& folder :
-       {fs::path(variable("HIP_DEVICE_LIB_PATH")), rocm.empty() ? "" : fs::path(rocm) / "amdgcn/bitcode",
-        prefix / "lib/amdgcn/bitcode", prefix / "amdgcn/bitcode", prefix / "../amdgcn/bitcode",
-        prefix / "../../amdgcn/bitcode", prefix / "lib/clang" / release / "amdgcn/bitcode",
+       {fs::path(environmentValue("HIP_DEVICE_LIB_PATH")),
+        rocm.empty() ? "" : fs::path(rocm) / "amdgcn/bitcode", prefix / "lib/amdgcn/bitcode",
+        prefix / "amdgcn/bitcode", prefix / "../amdgcn/bitcode", prefix / "../../amdgcn/bitcode",
+        prefix / "lib/clang" / release / "amdgcn/bitcode",
         fs::path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"), fs::path("/opt/rocm/amdgcn/bitcode")}) {
     std::error_code ignored;
     if (!folder.empty() && exists(folder / "ocml.bc", ignored)) return followed(folder);

@@ -4,7 +4,6 @@
 #include <link.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <future>
 
 #include "cuda/assemble.h"
@@ -15,6 +14,7 @@
 #include "runtime/module.h"
 #include "runtime/workers.h"
 #include "support/busy_line.h"
+#include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -69,20 +69,17 @@ auto onWorker(Work work) {
 
 // The driver hands out machine code only from its linker, which inlines no function. Given PTX to load, it
 // optimises the whole module.
-bool loadsPtx() {
-  const char* value = std::getenv("WAVETANK_LOAD_PTX");
-  return value && std::string_view(value) == "1";
-}
+bool loadsPtx() { return environmentValue("WAVETANK_LOAD_PTX") == "1"; }
 
 void dump(const Kernel& kernel, const std::string& key, const std::string& text) {
   constexpr size_t kLongestName = 120;
-  const char* folder = std::getenv("WAVETANK_DUMP");
-  if (!folder || *folder == '\0') return;
+  const std::filesystem::path folder = environmentValue("WAVETANK_DUMP");
+  if (folder.empty()) return;
   std::string name = kernel.info().name.substr(0, kLongestName);
   std::ranges::replace(name, '/', '_');
   std::error_code ignored;
   std::filesystem::create_directories(folder, ignored);
-  replaceFile(std::filesystem::path(folder) / fmt::format("{}.{:.8}.ptx", name, key), text);
+  replaceFile(folder / fmt::format("{}.{:.8}.ptx", name, key), text);
 }
 
 }  // namespace
