@@ -40,6 +40,10 @@ TEST_P(Feature, ALoadPastTheEndOfLdsGivesZero) {
   EXPECT_THAT(play("check", "past-lds"), FieldsAre(kErrorFinding, "0\n", says("out-of-bounds")));
 }
 
+TEST(Modules, AMissingKernelIsNoFinding) {
+  EXPECT_THAT(shell("wavetank check ./features probe"), FieldsAre(0, "0\n", says("no findings")));
+}
+
 TEST_P(Feature, OnlyMappedAddressesMayBeUsed) {
   EXPECT_THAT(play("check", "mapped"), FieldsAre(0, "0\n", _));
   EXPECT_THAT(play("check", "past-mapping"), FieldsAre(kErrorFinding, _, says("out-of-bounds")));

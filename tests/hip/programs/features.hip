@@ -190,6 +190,16 @@ int readPastLocalMemory() {
   return int{neighbours[62] != 8} + int{neighbours[63] != 0};
 }
 
+// As rocBLAS asks each of its modules in turn.
+int probeModule() {
+  hipModule_t module = nullptr;
+  hipFunction_t function = nullptr;
+  MUST(hipModuleLoad(&module, "module_v4_bundle"));
+  const bool isMissing = hipModuleGetFunction(&function, module, "absent") == hipErrorNotFound;
+  MUST(hipModuleUnload(module));
+  return isMissing ? 0 : 1;
+}
+
 int main(int /*count*/, char** arguments) {
   const std::string name = arguments[1];
   int wrong = -1;
@@ -202,5 +212,6 @@ int main(int /*count*/, char** arguments) {
   if (name == "mapped") wrong = touchVirtual(4095, false);
   if (name == "past-mapping") wrong = touchVirtual(4096, false);
   if (name == "unmapped") wrong = touchVirtual(0, true);
+  if (name == "probe") wrong = probeModule();
   std::printf("%d\n", wrong);
 }
