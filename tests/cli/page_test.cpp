@@ -57,6 +57,17 @@ TEST_F(Page, ShowsARaceWhoseNamesLookLikeMarkup) {
             "0/3");
 }
 
+// The page reads the checker's own wording, so a change to that must fail here.
+TEST_F(Page, DrawsTheCheckersOtherRaces) {
+  openAfter("wavetank check --checks global-race,host-race --report r.html pictured other-races");
+  const auto isWave = testing::ContainsRegex("^(wave|work-item) .* group \\([01], 0, 0\\)$");
+  EXPECT_THAT(browser->texts(".lane"), ElementsAre(isWave, isWave));
+  EXPECT_THAT(browser->texts(".step .what"), ElementsAre("store", "store"));
+  browser->press("ArrowDown");
+  EXPECT_THAT(browser->texts(".lane"), ElementsAre("the host", "the null stream"));
+  EXPECT_THAT(browser->texts(".step .what"), ElementsAre("the host reads", "kernel clash(int*) writes"));
+}
+
 TEST_F(Page, EveryTextStaysText) {
   const std::string markup = "</script><img src=x onerror=alert(1)>\"'&amp;";
   const report::Frame frame{markup, markup, 0, false, markup};
@@ -132,6 +143,12 @@ TEST_F(Page, DrawsEachSortOfRace) {
                                     "kernel a() on queue 1 writes",
                                     {"queue 1", "the host"},
                                     {"kernel a() writes", "main reads"}},
+                                   {"global-race",
+                                    "",
+                                    "new words on a store",
+                                    "",
+                                    {"one wave", "another wave"},
+                                    {"new words on a store", "main"}},
                                    {"needless-sync", "", "hipDeviceSynchronize", "", {}, {}}};
   report::Report report;
   for (const Race& race : races) {

@@ -1,5 +1,5 @@
 // Two streams hand a buffer over, for the tests of timelines and pages. The first argument may be `race`,
-// which leaves the event out; `abort`, `_exit` or `kill`, which end the program in a callback; or `many`.
+// which leaves the event out; `abort`, `_exit` or `kill`, to end in a callback; `many`; or `other-races`.
 #include <hip/hip_runtime.h>
 #include <unistd.h>
 #line 6 "<img src=x onerror=alert(1)>/pictured.hip"
@@ -22,8 +22,15 @@ static void finish(hipStream_t /*stream*/, hipError_t /*status*/, void* argument
   if (std::strcmp(how, "kill") == 0) std::raise(SIGKILL);
 }
 
+__global__ void clash(int* data) { data[threadIdx.x] = blockIdx.x; }
+
 int main(int argc, char** argv) {
   char* how = argv[argc - 1];
+  if (int* pinned = nullptr;
+      std::strcmp(how, "other-races") == 0 && hipHostMalloc(&pinned, 4) == hipSuccess) {
+    clash<<<2, 1>>>(pinned);
+    return *static_cast<volatile int*>(pinned) > 1;
+  }
   int *data = nullptr, *copy = nullptr;
   hipStream_t first, second;
   hipEvent_t produced;

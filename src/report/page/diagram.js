@@ -1,4 +1,7 @@
 // The picture of a race. Its two sides are read from the labels of the locations, which every report has.
+// The kind says which form they take, and a label of another form is shown whole.
+
+const kindsOfWaves = ['lds-race', 'global-race', 'barrier-divergence'];
 
 // Where " on QUEUE" begins. A kernel's name may hold those words too, and so may a queue's.
 function findQueue(label, kernel) {
@@ -7,9 +10,9 @@ function findQueue(label, kernel) {
 }
 
 // "store by work-item (1, 0, 0) of group (0, 0, 0)", "barrier reached by wave 2 of group (0, 0, 0)"
-function waveSide(label) {
-  const [, what, lane, detail] = label.match(/^(.+) by (.+) of (group \(.*\))$/) ?? [];
-  return what && {what, lane, detail};
+function waveSide(label, unnamedLane) {
+  const [, what = label, lane = unnamedLane, detail] = label.match(/^(.+) by (.+) of (group \(.*\))$/) ?? [];
+  return {what, lane, detail};
 }
 
 // "kernel fill(int*) on stream 1 (non-blocking) writes", "memcpy reads", "hipFree"
@@ -30,7 +33,8 @@ function sideOf(finding, role, unnamedLane) {
   const location = withRole(role);
   const launch = withRole(role === 'access' ? 'launch' : 'conflict-launch');
   const label = location?.label;
-  const side = label ? waveSide(label) || commandSide(label, finding.kernel) : {lane: unnamedLane};
+  let side = {lane: unnamedLane};
+  if (label) side = kindsOfWaves.includes(finding.kind) ? waveSide(label, unnamedLane) : commandSide(label, finding.kernel);
   side.what ||= location?.function || 'an access';
   side.place = location ? placeText(location, baseName) : 'its line is not known';
   if (launch && side.what.startsWith('kernel ')) side.place += `, launched at ${launchText(launch, location)}`;
@@ -43,7 +47,7 @@ function raceOf(finding) {
   const isUnorderedFree = /\bfrees it, /.test(message) && locations.some(({role}) => role === 'freed');
   if (!kind.endsWith('-race') && !['implicit-sync', 'barrier-divergence'].includes(kind) && !isUnorderedFree) return null;
 
-  const noun = ['lds-race', 'global-race', 'barrier-divergence'].includes(kind) ? 'wave' : 'queue';
+  const noun = kindsOfWaves.includes(kind) ? 'wave' : 'queue';
   const unnamedLane = (which) => (kind === 'host-race' ? 'the host' : `${which} ${noun}`);
   const first = sideOf(finding, 'access', unnamedLane('one'));
   const second = sideOf(finding, isUnorderedFree ? 'freed' : 'conflict', unnamedLane('another'));
