@@ -22,7 +22,7 @@ class Calls {
 #define CALL(name, node) add(#name, "Yes");
 #define MISSING(name, node, feature) add(#name, std::string("No: ") + (feature));
 #define MISSING_AS(name, node, feature, type, result) MISSING(name, node, feature)
-#define MISSING_CXX(symbol, node, feature, name) MISSING(name, node, feature)
+#define MISSING_CXX(symbol, node, feature, name) add(#name "(C++)", std::string("No: ") + (feature));
 #define REFUSED(name, node) add(#name, "Fails, as with AMD's runtime");
 #include "api/hip/exports.def"
   }
