@@ -50,6 +50,8 @@ TEST_F(Newer, LaunchesAKernelOfALibrary) {
   EXPECT_THAT(valuesAt(out, 6), ElementsAre(2, 3, 1, 4, 1, 5));
   config.gridDim.x = 100'000;
   EXPECT_EQ(hip("hipLaunchKernelExC", &config, kernel, &arguments), hipErrorCooperativeLaunchTooLarge);
+  config.gridDim = {1 << 22, 1 << 21, 1 << 21};  // 2^64 blocks.
+  EXPECT_EQ(hip("hipLaunchKernelExC", &config, kernel, &arguments), hipErrorCooperativeLaunchTooLarge);
   EXPECT_OK(hip("hipLibraryUnload", library));
   EXPECT_EQ(hip("hipLaunchKernelExC", &config, kernel, &arguments), hipErrorInvalidHandle);
 }

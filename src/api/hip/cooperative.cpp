@@ -25,7 +25,9 @@ GridSync& syncOf(const LaunchCommand& launch) {
   return *reinterpret_cast<GridSync*>(runtime::pointerTo(launch.gridSync->base));
 }
 
-uint64_t productOf(const std::array<uint32_t, 3>& sizes) { return uint64_t{sizes[0]} * sizes[1] * sizes[2]; }
+__uint128_t productOf(const std::array<uint32_t, 3>& sizes) {
+  return __uint128_t{sizes[0]} * sizes[1] * sizes[2];
+}
 
 // As a variable, it is no leak, and the checker follows the atomics on it. It is freed with its launch.
 runtime::AllocationRef newGridSync() {
@@ -108,7 +110,7 @@ bool canCooperate() { return runtime::Runtime::get().sharesAddresses(); }
 void makeCooperative(LaunchCommand& launch) {
   if (!canCooperate()) failUnsupported("cooperative launches on an NVIDIA card");
   const uint64_t groupSize = productOf(launch.groupSize);
-  const uint64_t groups = productOf(launch.gridSize) / groupSize;
+  const __uint128_t groups = productOf(launch.gridSize) / groupSize;
   const uint32_t most = gpu().computeUnits * runtime::groupsPerUnit(gpu(), launch.kernel->info(), groupSize,
                                                                     launch.dynamicLocalBytes);
   if (groups > most)
