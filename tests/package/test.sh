@@ -58,3 +58,10 @@ grep '"findings": \[\]' check-right.json || fail "the right test has findings"
 grep '2 tests failed out of 3' output || fail "$(<output)"
 grep '"uri": "fill.c"' wavetank-check.sarif || fail "SARIF does not name the file from the top of the sources"
 "$prefix/bin/wavetank" report wavetank-check.html | grep 'out-of-bounds.*(2 times)' || fail "the findings were not merged"
+
+if [[ $way == install ]]; then
+  cmake -S "$here/hip-project" -B "$scratch/hip build" -G Ninja --toolchain "$prefix/lib/cmake/wavetank/debian-hip.cmake" \
+    -DCMAKE_HIP_FLAGS=-O2
+  cmake --build "$scratch/hip build"
+  "$prefix/bin/wavetank" run "$scratch/hip build/mandelbrot" | grep PASS || fail "CMake's HIP language built a wrong program"
+fi
