@@ -51,9 +51,11 @@ llvm::TargetMachine& machineFor(VectorExtension extension) {
   // Where there is only AVX2, two fixed shuffles are often quicker than one by a vector of indices.
   const char* tuning =
       avx512 ? "+fast-gather,-prefer-256-bit" : "+fast-gather,-fast-variable-crosslane-shuffle";
+  // Code that only stands in for AVX-512's need not be quick.
+  const auto level = extension == VectorExtension::Avx512OnAvx2 ? llvm::CodeGenOptLevel::None
+                                                                : llvm::CodeGenOptLevel::Default;
   machine.reset(target->createTargetMachine(kTriple, avx512 ? "x86-64-v4" : "x86-64-v3", tuning, options,
-                                            llvm::Reloc::PIC_, llvm::CodeModel::Small,
-                                            llvm::CodeGenOptLevel::Default));
+                                            llvm::Reloc::PIC_, llvm::CodeModel::Small, level));
   return *machine;
 }
 
