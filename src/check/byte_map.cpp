@@ -5,20 +5,11 @@
 #include <utility>
 
 #include "check/bit_runs.h"
+#include "check/host/ranges.h"
 
 namespace wavetank::check {
 
-void ByteMap::tidyRanges() {
-  if (!std::ranges::is_sorted(ranges, {}, &Range::start)) std::ranges::sort(ranges, {}, &Range::start);
-  size_t kept = 0;
-  for (const Range range : ranges) {
-    if (kept > 0 && range.start <= ranges[kept - 1].end)
-      ranges[kept - 1].end = std::max(ranges[kept - 1].end, range.end);
-    else
-      ranges[kept++] = range;
-  }
-  ranges.resize(kept);
-}
+void ByteMap::tidyRanges() { ranges = united(std::move(ranges)); }
 
 void ByteMap::tidy() {
   tidyRanges();

@@ -255,6 +255,7 @@ class Accesses::Site {
 
   // A flat access to one private address in every lane, as unoptimised code makes for each use of a variable.
   void addVariableWay() {
+    if (stride_ != 0) return;
     Value* address = base_;
     Value* isEven = llvm::ConstantInt::getTrue(values_.vectorType(b_.getInt1Ty()));
     for (const Address::Term& term : irregular_) {
@@ -263,7 +264,6 @@ class Accesses::Site {
       isEven = b_.CreateAnd(b_.CreateICmpEQ(lanes, b_.CreateVectorSplat(plan_.lanes, first)), isEven);
       address = b_.CreateAdd(address, scaled(first, term));
     }
-    if (stride_ != 0) return;
     addPrivateWay(b_.CreateSub(address, b_.getInt64(uint64_t{ir::kPrivateAperture} << 32U)),
                   b_.CreateAnd(inRange_, transfers_.holdsWhereActive(isEven)));
   }

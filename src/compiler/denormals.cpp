@@ -137,6 +137,7 @@ class Denormals {
 
 void chooseDenormalMode(Plan& plan) {
   constexpr ptrdiff_t kFewest = 16;  // to pay for changing the mode
+  if (std::ranges::count(plan.function.nodes, Op::FlushDenormal, &Node::op) < kFewest) return;
   const Denormals denormals(plan.function);
   if (!denormals.allowsMode()) return;
   const auto cheaper = denormals.findCheaperFlushes(plan);

@@ -85,9 +85,7 @@ Range sharedBytes(const Touch& touch, Range range) {
 }
 
 bool touchAlike(const Touch& a, const Touch& b) {
-  return a.block == b.block && a.site == b.site && a.writes == b.writes &&
-         std::ranges::equal(a.ranges.list(), b.ranges.list(),
-                            [](Range x, Range y) { return x.start == y.start && x.end == y.end; });
+  return a.block == b.block && a.site == b.site && a.writes == b.writes && a.ranges.list() == b.ranges.list();
 }
 
 }  // namespace

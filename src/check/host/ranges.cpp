@@ -3,7 +3,7 @@
 namespace wavetank::check {
 
 Ranges united(Ranges ranges, size_t gap) {
-  std::ranges::sort(ranges, {}, &Range::start);
+  if (!std::ranges::is_sorted(ranges, {}, &Range::start)) std::ranges::sort(ranges, {}, &Range::start);
   size_t kept = 0;
   for (const Range range : ranges) {
     if (kept != 0 && range.start <= ranges[kept - 1].end + gap) {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "support/global.h"
+
 namespace wavetank::check {
 namespace {
 
@@ -16,12 +18,6 @@ struct Runs {
   std::mutex mutex;
   std::unordered_map<uint64_t, Entry> byImm;
 };
-
-// Kernels may still be running when static objects are destroyed.
-Runs& runs() {
-  static Runs& instance = *new Runs;
-  return instance;
-}
 
 std::vector<uint64_t> spell(const LoadRun& run) {
   std::vector<uint64_t> words;
@@ -42,10 +38,10 @@ uint64_t enterLoadRun(LoadRun run) {
   std::vector<uint64_t> spelling = spell(run);
   uint64_t id = std::hash<std::string_view>()(
       {reinterpret_cast<const char*>(spelling.data()), spelling.size() * sizeof(uint64_t)});
-  const std::lock_guard lock(runs().mutex);
+  const std::lock_guard lock(global<Runs>().mutex);
   for (;; id++) {
     const uint64_t imm = id << 8U | static_cast<uint8_t>(Event::LoadRun);
-    const auto [entry, isNew] = runs().byImm.try_emplace(imm);
+    const auto [entry, isNew] = global<Runs>().byImm.try_emplace(imm);
     if (isNew) {
       entry->second = {std::move(spelling), std::move(run)};
       return imm;
@@ -55,8 +51,8 @@ uint64_t enterLoadRun(LoadRun run) {
 }
 
 const LoadRun& loadRunOf(uint64_t imm) {
-  const std::lock_guard lock(runs().mutex);
-  return runs().byImm.at(imm).run;
+  const std::lock_guard lock(global<Runs>().mutex);
+  return global<Runs>().byImm.at(imm).run;
 }
 
 }  // namespace wavetank::check

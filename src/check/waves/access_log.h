@@ -1,4 +1,4 @@
-// Plain accesses that have met no conflicting one. Most never will, so they are only noted down.
+// Accesses that have met no conflicting one. Most never will, so they are only noted down.
 #pragma once
 
 #include <algorithm>
