@@ -201,7 +201,7 @@ bool Queue::sleepUntil(uint64_t count, std::chrono::steady_clock::time_point dea
 Queue* Queue::runningHere() { return drainedHere; }
 
 void Queue::drain() {
-  std::deque<Entry> batch;
+  std::list<Entry> batch;
   while (takeBacklog(batch)) {
     while (!batch.empty()) {
       const uint64_t number = batch.front().number;
@@ -221,7 +221,7 @@ void Queue::drain() {
 }
 
 // Lingers for a moment, since more work usually follows, and then lets the thread go.
-bool Queue::takeBacklog(std::deque<Entry>& batch) {
+bool Queue::takeBacklog(std::list<Entry>& batch) {
   spinUntil([&] { return posted_.load(std::memory_order_acquire) > taken_; }, submitterCpu_);
   const std::lock_guard lock(mutex_);
   batch.swap(backlog_);

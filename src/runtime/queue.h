@@ -4,7 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <deque>
+#include <list>
 #include <memory>
 #include <mutex>
 
@@ -87,7 +87,7 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   bool sleepUntil(uint64_t count, std::chrono::steady_clock::time_point deadline);
   void blockOn(const Point& point);
   void drain();
-  bool takeBacklog(std::deque<Entry>& batch);
+  bool takeBacklog(std::list<Entry>& batch);
   void runInTurn(const Entry& entry);
   void perform(const Command& command, const Entry& entry);
   void finish(uint64_t number);
@@ -103,7 +103,7 @@ class WAVETANK_EXPORT Queue : public std::enable_shared_from_this<Queue> {
   LastCpu workerCpu_;
 
   alignas(64) std::mutex mutex_;
-  std::deque<Entry> backlog_;
+  std::list<Entry> backlog_;  // a deque would keep the index of its longest backlog
   bool draining_ = false;
   std::shared_ptr<check::Work> lastWork_;
   Point awaited_;  // by the next command, on another queue

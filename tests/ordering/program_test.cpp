@@ -113,8 +113,10 @@ TEST(RandomSchedule, SomeSeedExposesAMissingWait) {
 }
 
 TEST(History, StaysFlat) {
+  // What malloc caches for each thread would count as in use.
+  const std::string uncached = "GLIBC_TUNABLES=glibc.malloc.tcache_count=0 ";
   for (const std::string name : {"flat-without-waits", "flat-with-new-streams"})
-    EXPECT_THAT(shell("wavetank check --checks -leak ./schedules " + name),
+    EXPECT_THAT(shell(uncached + "wavetank check --checks -leak ./schedules " + name),
                 testing::FieldsAre(0, "42\n", testing::_))
         << name;
 }

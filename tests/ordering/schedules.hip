@@ -192,7 +192,7 @@ void expectFlat(int rounds, size_t slack, const Round& round) {
 }
 
 void flatWithoutWaits() {
-  expectFlat(5000, 256 << 10, [] {
+  expectFlat(5000, 64 << 10, [] {
     set<<<1, 1, 0, two>>>(device, 42);
     chain(two, one);
     pass<<<1, 1, 0, one>>>(device + 1, device);
