@@ -103,6 +103,11 @@ class Operation {
     }
   }
 
+  Value* hidden() {
+    Value* x = real(x_);
+    return bits(b_.CreateArithmeticFence(x, x->getType()));
+  }
+
   Value* bits(Value* value) { return b_.CreateBitCast(value, ints(value->getType()->getScalarSizeInBits())); }
 
  private:
@@ -188,5 +193,7 @@ llvm::Value* emitLaneWise(Builder& builder, ir::Op op, llvm::ArrayRef<llvm::Valu
   Operation operation(builder, operands);
   return ir::isFloating(op) ? operation.bits(operation.floating(op)) : operation.integer(op);
 }
+
+llvm::Value* hideFloat(Builder& builder, llvm::Value* value) { return Operation(builder, value).hidden(); }
 
 }  // namespace wavetank::compiler

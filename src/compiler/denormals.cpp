@@ -62,12 +62,11 @@ class Denormals {
 
   std::vector<std::pair<Value, Flush>> findCheaperFlushes(const Plan& plan) const {
     const std::vector<bool> isExact = findExact();
-    const std::vector<bool> mayBeKnown = findMaybeKnown();
     std::vector<std::pair<Value, Flush>> cheaper;
     for (uint32_t i = 0; i < users_.size(); i++) {
       const Node& node = f_.nodes[i];
       if (node.op != Op::FlushDenormal) continue;
-      if (!isExact[i] && !mayBeKnown[i]) cheaper.emplace_back(Value{i}, Flush::Needless);
+      if (!isExact[i]) cheaper.emplace_back(Value{i}, Flush::Needless);
       // A product would change a signalling NaN, which no arithmetic gives.
       else if (isArithmetic(f_[node.args[0]].op) && node.type == ir::Type::B32 &&
                plan.values[i].form == Form::Vector)
@@ -85,28 +84,6 @@ class Denormals {
     const bool widens = node.op == Op::FloatToDouble || node.op == Op::HalfToFloat;
     return node.type != ir::Type::Bool && node.op != Op::FlushDenormal && !widens &&
            !isFromInteger(node.op) && !passesOn(f_, node);
-  }
-
-  // LLVM computes with constants by itself, whatever the mode. In the copies of an unrolled block, lane
-  // numbers and masks are constants too.
-  std::vector<bool> findMaybeKnown() const {
-    std::vector<bool> found(users_.size());
-    const auto isFound = [&](Value value) -> bool { return found[index(value)]; };
-    const auto isData = [&](Value value) {
-      return f_[value].op != Op::Const && f_[value].type != ir::Type::Bool;
-    };
-    for (uint32_t i = 0; i < found.size(); i++) {
-      const Node& node = f_.nodes[i];
-      if (node.op == Op::Const || node.op == Op::LaneId)
-        found[i] = true;
-      else if (isArithmetic(node.op))
-        found[i] = std::ranges::all_of(node.args, isFound);
-      else if (node.op == Op::Select)
-        found[i] = isFound(node.args[1]) || isFound(node.args[2]);
-      else if (has(node.op, ir::kPure))  // logic may mask the unknown operand away
-        found[i] = std::ranges::any_of(node.args, [&](Value each) { return isData(each) && isFound(each); });
-    }
-    return found;
   }
 
   // The values for whose zero a denormal may not stand. Arithmetic counts as passing its operands on, since

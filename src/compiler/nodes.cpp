@@ -83,7 +83,8 @@ Value* Nodes::compute(ir::Value value, const Chunk* chunk) {
 Value* Nodes::laneWise(ir::Value value, const Chunk* chunk) {
   const ir::Node& node = plan_.function[value];
   const Form form = plan_[value].form;
-  if (plan_[value].flush == Flush::Needless) return values_.held(node.args[0], value, chunk);
+  // LLVM would compute with a denormal that it knows, whatever the processor's mode.
+  if (plan_[value].flush == Flush::Needless) return hideFloat(b_, values_.held(node.args[0], value, chunk));
   // Logic on masks works on whatever form holds them.
   const bool onMasks = plan_.function[node.args[ir::sizingOperand(node.op)]].type == ir::Type::Bool;
   if (form == Form::Word && !onMasks) return node.op == Op::Eq ? findEqualLane(node) : compareRegular(node);

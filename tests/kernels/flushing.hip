@@ -52,6 +52,23 @@ TEST(denormalsThatDependOnTheLaneAlone) {
   expectEach("out", runEach(run, 2, 64), [](u32) { return 0U; });
 }
 
+// It may also carry a constant from a store to a load.
+TEST(denormalsThatPassThroughMemory) {
+  const auto run = [] __device__(u32 i, u32 group) {
+    __shared__ float cell;
+    float x = static_cast<float>(i) / 512;
+#pragma nounroll
+    for (u32 round = 0; round <= group; ++round) {
+#pragma unroll
+      for (int n = 0; n < 20; ++n) x = __builtin_fmaf(x, x, 0.125F);
+    }
+    auto* shared = (volatile __attribute__((address_space(3))) float*)&cell;
+    *shared = 0x1p-140F;
+    return __builtin_bit_cast(u32, *shared * 0x1p100F * x);
+  };
+  expectEach("out", runEach(run, 2, 64), [](u32) { return 0U; });
+}
+
 TEST(denormalDoublesBesideALongChain) {
   const auto run = [] __device__(u32 i, u32) {
     return hoverOnDevice(i) +
