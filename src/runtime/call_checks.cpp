@@ -32,12 +32,21 @@ std::optional<Region> CallChecks::locate(const TransferSide& side) const {
   Region region = side.region;
   region.allocation = memory.find(isOurs ? side.pointer : region.start);
   if (region.allocation && region.allocation->contains(region.start, span)) {
+    if (side.access == Access::Write && !mayWrite(region, side.extent)) return std::nullopt;
     checkPieces(side);
     return region;
   }
-  if (!isOurs && isAccessible(region.start, span, side.access)) return side.region;
+  if (!isOurs && rowsAreAccessible(region, side.extent, side.access)) return side.region;
   isOurs ? strayTransfer(side) : inaccessible(side);
   return std::nullopt;
+}
+
+bool CallChecks::mayWrite(const Region& region, const Extent& extent) const {
+  const bool mayBeReadOnly =
+      region.allocation->kind == MemoryKind::Registered || region.allocation->isVirtual;
+  if (!mayBeReadOnly || rowsAreAccessible(region, extent, Access::Write)) return true;
+  inaccessible({region.start, region, extent, Access::Write});
+  return false;
 }
 
 void CallChecks::strayTransfer(const TransferSide& side) const {

@@ -28,6 +28,8 @@ class WAVETANK_EXPORT CallChecks {
   // The region with its allocation, if it has one. Nothing, after a finding, if the side runs off that or
   // cannot be touched.
   std::optional<Region> locate(const TransferSide& side) const;
+  // For a box within its allocation. False, after a finding, if some of it is read-only.
+  bool mayWrite(const Region& region, const Extent& extent) const;
 
   void strayTransfer(const TransferSide& side) const;
   void inaccessible(const TransferSide& side) const;

@@ -73,6 +73,16 @@ std::optional<size_t> spanOf(const Region& region, const Extent& extent) {
   return span;
 }
 
+bool rowsAreAccessible(const Region& region, const Extent& extent, Access access) {
+  // With less than a page between rows, every page of a slice is touched.
+  const bool wholeSlices = region.rowPitch - extent.width < kPageSize;
+  const size_t bytes = wholeSlices ? (extent.height - 1) * region.rowPitch + extent.width : extent.width;
+  for (size_t z = 0; z < extent.depth; ++z)
+    for (size_t y = 0; y < (wholeSlices ? 1 : extent.height); ++y)
+      if (!isAccessible(rowAddress(region, y, z), bytes, access)) return false;
+  return true;
+}
+
 bool isDense(const Region& region, const Extent& extent) {
   return (extent.height == 1 || region.rowPitch == extent.width) &&
          (extent.depth == 1 || region.slicePitch == extent.width * extent.height);

@@ -6,11 +6,15 @@
 
 #include "runtime/command.h"
 #include "runtime/export.h"
+#include "runtime/host_memory.h"
 
 namespace wavetank::runtime {
 
 // The bytes from the first of a box, which is not empty, to its last. Nothing if that overflows.
 WAVETANK_EXPORT std::optional<size_t> spanOf(const Region& region, const Extent& extent);
+
+// Whether every row can be touched without a fault, as `isAccessible` has it.
+WAVETANK_EXPORT bool rowsAreAccessible(const Region& region, const Extent& extent, Access access);
 
 // Whether its rows and slices follow each other without a gap.
 bool isDense(const Region& region, const Extent& extent);

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <hsa/hsa_ven_amd_loader.h>
 
+#include <array>
 #include <future>
 #include <numeric>
 #include <set>
@@ -126,6 +127,18 @@ TEST_F(Calls, LockOverlappingRanges) {
   info.size = sizeof info;
   ok(hsa_amd_pointer_info(middle, &info, nullptr, nullptr, nullptr));
   EXPECT_EQ(info.type, HSA_EXT_POINTER_TYPE_UNKNOWN);
+}
+
+TEST_F(Calls, RefuseToWriteLockedMemoryThatIsReadOnly) {
+  static constexpr std::array<int, 4> kTable{1, 2, 3, 4};
+  void* table = nullptr;
+  ok(hsa_amd_memory_lock(const_cast<int*>(kTable.data()), sizeof kTable, nullptr, 0, &table));
+  std::array<int, 4> copied{};
+  EXPECT_EQ(hsa_memory_copy(table, copied.data(), sizeof kTable), HSA_STATUS_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(hsa_amd_memory_fill(table, 0, kTable.size()), HSA_STATUS_ERROR_INVALID_ARGUMENT);
+  ok(hsa_memory_copy(copied.data(), table, sizeof kTable));
+  EXPECT_EQ(copied, kTable);
+  ok(hsa_amd_memory_unlock(table));
 }
 
 TEST_F(Calls, DescribeAPointerAndTellOfItsFree) {

@@ -1,5 +1,6 @@
 // Buffers: transfers, fills, sub-buffers, maps and lifetimes.
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 
 #include <array>
 #include <numeric>
@@ -130,6 +131,31 @@ TEST_F(Memory, AReleasedBufferLastsUntilItsCommandsHaveRun) {
   ok(clSetUserEventStatus(gate, CL_COMPLETE));
   EXPECT_EQ(read(target), Ints{8});
   EXPECT_EQ(calls, "ba");
+}
+
+TEST_F(Memory, CopiesRowsWithUnmappedPagesBetweenThem) {
+  constexpr size_t kPage = 4096;
+  auto* pages =
+      static_cast<int*>(mmap(nullptr, 3 * kPage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + kPage / sizeof(int), kPage, PROT_NONE), 0);
+  ok(clEnqueueReadBufferRect(queue, bufferOf({5, 6}), CL_TRUE, Triple{}.data(), Triple{}.data(),
+                             Triple{4, 2, 1}.data(), 0, 0, 2 * kPage, 0, pages, 0, nullptr, nullptr));
+  EXPECT_EQ((Ints{pages[0], pages[2 * kPage / sizeof(int)]}), (Ints{5, 6}));
+  munmap(pages, 3 * kPage);
+}
+
+TEST_F(Memory, RefusesToWriteHostMemoryThatIsReadOnly) {
+  static constexpr std::array<int, 4> kTable{1, 2, 3, 4};
+  int* constants = const_cast<int*>(kTable.data());
+  cl_mem table = makeBuffer(4, CL_MEM_USE_HOST_PTR, constants);
+  cl_mem other = bufferOf({5, 6, 7, 8});
+  const int word = 0;
+  EXPECT_EQ(clEnqueueReadBuffer(queue, other, CL_TRUE, 0, 4, constants, 0, nullptr, nullptr),
+            CL_INVALID_VALUE);
+  EXPECT_EQ(clEnqueueWriteBuffer(queue, table, CL_TRUE, 0, 4, &word, 0, nullptr, nullptr), CL_INVALID_VALUE);
+  EXPECT_EQ(clEnqueueCopyBuffer(queue, other, table, 0, 0, 4, 0, nullptr, nullptr), CL_INVALID_VALUE);
+  EXPECT_EQ(clEnqueueFillBuffer(queue, table, &word, 4, 0, 4, 0, nullptr, nullptr), CL_INVALID_VALUE);
+  EXPECT_EQ(read(table), (Ints{1, 2, 3, 4}));
 }
 
 TEST_F(Memory, RefusesWhatTheSpecificationDoes) {

@@ -16,17 +16,6 @@ size_t multiplyAdd(size_t a, size_t b, size_t c) {
   return result;
 }
 
-bool rowsAreAccessible(const runtime::Region& region, const runtime::Extent& extent, runtime::Access access) {
-  // With less than a page between rows, every page of a slice is touched.
-  const bool wholeSlices = region.rowPitch - extent.width < runtime::kPageSize;
-  const size_t bytes = wholeSlices ? (extent.height - 1) * region.rowPitch + extent.width : extent.width;
-  for (size_t z = 0; z < extent.depth; ++z)
-    for (size_t y = 0; y < (wholeSlices ? 1 : extent.height); ++y)
-      if (!runtime::isAccessible(region.start + y * region.rowPitch + z * region.slicePitch, bytes, access))
-        return false;
-  return true;
-}
-
 }  // namespace
 
 void failStray(const runtime::TransferSide& side) {
@@ -59,7 +48,7 @@ runtime::Region locate(const Place& place, const runtime::Extent& extent, runtim
 
 void expectAccessible(const runtime::Region& region, const runtime::Extent& extent, runtime::Access access) {
   if (region.allocation && region.allocation->kind != runtime::MemoryKind::Registered) {
-    if (region.allocation->isVirtual && !rowsAreAccessible(region, extent, access))
+    if (region.allocation->isVirtual && !runtime::rowsAreAccessible(region, extent, access))
       reject(hipErrorInvalidValue, "the destination is mapped read-only");
     return;
   }
@@ -71,7 +60,7 @@ void expectAccessible(const runtime::Region& region, const runtime::Extent& exte
     fail(hipErrorInvalidValue, fmt::format("the {}, {:#x}, is {}", side, region.start,
                                            nearest ? nearest->describe() : "in no allocation"));
   }
-  if (rowsAreAccessible(region, extent, access)) return;
+  if (runtime::rowsAreAccessible(region, extent, access)) return;
   checks().inaccessible({region.start, region, extent, access});
   if (checks().isOn()) failSilently(hipErrorInvalidValue);
   fail(hipErrorInvalidValue, fmt::format("the {}, {} bytes at {:#x}, is not all {} host memory", side,

@@ -49,6 +49,13 @@ Region locate(const Buffer& buffer, const Place& place, const Extent& extent) {
   return buffer.locate(place.offset, extent, place.rowPitch, place.slicePitch);
 }
 
+// A buffer may lie in the program's own memory.
+Region locateTarget(const Buffer& buffer, const Place& place, const Extent& extent) {
+  Region target = locate(buffer, place, extent);
+  if (!checks().mayWrite(target, extent)) failSilently(CL_INVALID_VALUE);
+  return target;
+}
+
 void read(Request& request, cl_mem handle, const Place& from, void* host, const Place& to,
           const Extent& extent, cl_bool blocks) {
   const BufferRef buffer = request.use(handle);
@@ -62,7 +69,7 @@ void read(Request& request, cl_mem handle, const Place& from, void* host, const 
 void write(Request& request, cl_mem handle, const Place& to, const void* host, const Place& from,
            const Extent& extent, cl_bool blocks) {
   const BufferRef buffer = request.use(handle);
-  const Region target = locate(*buffer, to, extent);
+  const Region target = locateTarget(*buffer, to, extent);
   const Region source = locateOnHost(host, from.offset, extent, Access::Read, from.rowPitch, from.slicePitch);
   buffer->expectHostMay(Access::Write);
   request.add(runtime::CopyCommand{target, source, extent});
@@ -90,8 +97,8 @@ void copy(Request& request, cl_mem source, const Place& from, cl_mem target, con
           const Extent& extent) {
   const BufferRef sourceBuffer = request.use(source);
   const BufferRef targetBuffer = request.use(target);
-  const runtime::CopyCommand command{locate(*targetBuffer, to, extent), locate(*sourceBuffer, from, extent),
-                                     extent};
+  const runtime::CopyCommand command{locateTarget(*targetBuffer, to, extent),
+                                     locate(*sourceBuffer, from, extent), extent};
   expect(source != target || from.rowPitch == to.rowPitch || from.slicePitch == to.slicePitch,
          CL_INVALID_VALUE, "within one buffer, the pitches must be the same");
   expect(!overlap(command.to, command.from, extent), CL_MEM_COPY_OVERLAP,
@@ -195,8 +202,11 @@ CL_API cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, const v
            "the pattern is null, or its size is not a power of two up to 128");
     expect(offset % patternSize == 0 && size % patternSize == 0, CL_INVALID_VALUE,
            "the offset or the size is not a multiple of the pattern's size");
-    const Region target = buffer->locate(offset, {size});
-    if (size != 0) addFill(request, target, size, {static_cast<const char*>(pattern), patternSize});
+    if (size == 0)
+      buffer->locate(offset, {size});
+    else
+      addFill(request, locateTarget(*buffer, {offset}, {size}), size,
+              {static_cast<const char*>(pattern), patternSize});
     request.submit();
   });
 }
