@@ -5,15 +5,13 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cinttypes>
-#include <cstdio>
 #include <deque>
-#include <fstream>
 #include <map>
 #include <mutex>
 #include <utility>
 
 #include "isa/elf_file.h"
+#include "support/mappings.h"
 
 namespace wavetank::report {
 namespace {
@@ -40,17 +38,12 @@ Images& images() {
 
 // The loader's own name for a file may be empty, or relative to a directory that the program has left.
 std::string fileMappedAt(uint64_t address) {
-  std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);) {
-    uint64_t start = 0;
-    uint64_t end = 0;
-    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): Linux wrote these
-    if (std::sscanf(line.c_str(), "%" SCNx64 "-%" SCNx64, &start, &end) != 2 || address < start ||
-        address >= end)
-      continue;
-    return line.substr(std::min(line.find('/'), line.size()));
-  }
-  return "";
+  std::string path;
+  visitMappings([&](const Mapping& mapping) {
+    if (address >= mapping.start && address < mapping.end) path = mapping.path;
+    return address >= mapping.end;
+  });
+  return path;
 }
 
 const HostImage* remember(Images& all, uint64_t address, uint64_t bias) {

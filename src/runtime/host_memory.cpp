@@ -3,13 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
-#include <cinttypes>
-#include <cstdio>
 #include <fstream>
-#include <string>
 
 #include "runtime/align.h"
+#include "support/mappings.h"
 
 // Older headers lack them. Whether the kernel has them is tested as the program runs.
 #ifndef MADV_POPULATE_READ
@@ -37,24 +34,17 @@ bool isListedAsAccessible(uintptr_t address, size_t size, Access access) {
   constexpr size_t kBytesWorthALine = size_t{16} << 10;
   if (size < kWorthReading) return false;
   const uintptr_t end = address + size;
-  std::ifstream maps("/proc/self/maps");
-  std::string line;
-  for (size_t lines = size / kBytesWorthALine; lines > 0 && std::getline(maps, line); --lines) {
-    uintptr_t low = 0;
-    uintptr_t high = 0;
-    uint64_t inode = 0;
-    std::array<char, 4> rights{};
-    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): Linux wrote these
-    if (std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %4c %*s %*s %" SCNu64, &low, &high,
-                    rights.data(), &inode) != 4)
-      return false;
-    if (high <= address) continue;
-    // A file may end before its mapping does.
-    if (low > address || inode != 0 || rights[access == Access::Write ? 1 : 0] == '-') return false;
-    if (high >= end) return true;
-    address = high;
-  }
-  return false;
+  size_t linesLeft = size / kBytesWorthALine;
+  visitMappings([&](const Mapping& mapping) {
+    if (mapping.end > address) {
+      const bool allows = access == Access::Write ? mapping.isWritable : mapping.isReadable;
+      // A file may end before its mapping does.
+      if (mapping.start > address || mapping.hasInode || !allows) return false;
+      address = mapping.end;
+    }
+    return address < end && --linesLeft > 0;
+  });
+  return address >= end;
 }
 
 }  // namespace

@@ -10,13 +10,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
-#include <fstream>
-#include <limits>
 #include <string>
 #include <system_error>
 #include <utility>
 
 #include "support/error.h"
+#include "support/mappings.h"
 
 namespace wavetank {
 namespace {
@@ -45,16 +44,12 @@ uintptr_t loadedSegmentEnd(uintptr_t address) {
 
 // The end of the run of readable mappings that holds `address`; `address` itself if none does.
 uintptr_t readableMappingsEnd(uintptr_t address) {
-  std::ifstream maps("/proc/self/maps");
-  if (!maps) throw Error("cannot read /proc/self/maps to find the length of a code object");
-  uintptr_t begin = 0;
-  uintptr_t end = 0;
-  char dash = 0;
-  std::string permissions;
-  while (maps >> std::hex >> begin >> dash >> end >> permissions && begin <= address) {
-    if (address < end && permissions.starts_with('r')) address = end;
-    maps.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-  }
+  const bool isListed = visitMappings([&](const Mapping& mapping) {
+    if (mapping.start > address) return false;
+    if (address < mapping.end && mapping.isReadable) address = mapping.end;
+    return true;
+  });
+  if (!isListed) throw Error("cannot read /proc/self/maps to find the length of a code object");
   return address;
 }
 
