@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_library(wavetank-redirect MODULE redirect/audit.cpp redirect/freestanding.cpp redirect/hip_abi.cpp
-                                     redirect/static_tls.cpp)
+add_library(wavetank-redirect MODULE redirect/audit.cpp redirect/builtins.cpp redirect/freestanding.cpp
+                                     redirect/hip_abi.cpp redirect/library_file.cpp redirect/static_tls.cpp)
 target_include_directories(wavetank-redirect PRIVATE "${PROJECT_SOURCE_DIR}/src")
 # It links to nothing, so nothing may call into a run-time library.
 target_compile_options(wavetank-redirect PRIVATE -O2 -fno-builtin -fno-exceptions -fno-stack-protector

@@ -128,6 +128,7 @@ Inputs gather() {
   for (const fs::directory_entry& file : fs::recursive_directory_iterator(kept))
     if (file.is_regular_file()) inputs[file.path().lexically_relative(kept)] = contentsOf(file);
   addBinaries(inputs);
+  inputs["library/small"] = contentsOf(SMALL_LIBRARY);
   addReports(inputs);
   return inputs;
 }

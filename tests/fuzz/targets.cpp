@@ -14,6 +14,8 @@
 #include "clc/isolation/includes.h"
 #include "clc/module.h"
 #include "clc/opencl_recipe.h"
+#include "cli/redirect/hip_abi.h"
+#include "cli/redirect/library_file.h"
 #include "ir/optimize.h"
 #include "ir/print.h"
 #include "ir/serialize.h"
@@ -33,10 +35,12 @@
 #include "runtime/printf_format.h"
 #include "runtime/printf_records.h"
 #include "runtime/visible_devices.h"
+#include "support/cpus.h"
 #include "support/demangle.h"
 #include "support/disk_cache.h"
 #include "support/files.h"
 #include "support/job.h"
+#include "support/mappings.h"
 #include "support/text.h"
 
 namespace wavetank::fuzz {
@@ -267,6 +271,33 @@ void readRunOptions(std::string_view input) {
   report::wantedKinds(options);
 }
 
+// What the redirector learns from a host library's file.
+void readLibrary(std::string_view input) {
+  std::string path = scratchFile("libamdhip64.so", input);
+  const redirect::LibraryFile file(path.c_str());
+  file.tlsBytes();
+  redirect::Text soname;
+  file.getString(DT_SONAME, soname);
+  redirect::isHiprtc(soname.data());
+  std::array<char*, 1> environment{};
+  link_map library{};
+  library.l_name = path.data();
+  redirect::abiOfInstalled("libamdhip64.so", library, environment.data());
+}
+
+// The list of mappings; then, after a form feed each, the list of control groups and a quota.
+void readKernelFiles(std::string_view input) {
+  for (std::string_view lines = takePart(input, '\f'); !lines.empty();) {
+    if (const std::optional<Mapping> mapping = parseMapping(takePart(lines, '\n')))
+      require(mapping->start < mapping->end, "a mapping is empty");
+  }
+  const std::filesystem::path membership = scratchFile("cgroup", takePart(input, '\f'));
+  scratchFile("cpu/cpu.cfs_period_us", input.substr(input.size() / 2));
+  scratchFile("cpu/cpu.cfs_quota_us", input);
+  require(cgroupCpuLimit(membership, scratchFile("cpu.max", input).parent_path()) != 0U,
+          "no CPU may be used");
+}
+
 constexpr auto kTargets = std::to_array<Target>({{"bundle", readBundles},
                                                  {"code-object", readCodeObject},
                                                  {"source-lines", readSourceLines},
@@ -285,6 +316,8 @@ constexpr auto kTargets = std::to_array<Target>({{"bundle", readBundles},
                                                  {"source-text", readSourceText},
                                                  {"timeline", joinTimeline},
                                                  {"environment", readEnvironment},
+                                                 {"library", readLibrary},
+                                                 {"kernel-files", readKernelFiles},
                                                  {"run-options", readRunOptions}});
 
 }  // namespace

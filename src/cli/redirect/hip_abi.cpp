@@ -1,9 +1,8 @@
 #include "cli/redirect/hip_abi.h"
 
-#include <fcntl.h>
 #include <sys/syscall.h>
 
-#include "cli/redirect/freestanding.h"
+#include "cli/redirect/library_file.h"
 
 namespace wavetank::redirect {
 namespace {
@@ -11,61 +10,6 @@ namespace {
 // The loader's cache is not read. These are the folders through which an installed ROCm gets into it.
 constexpr std::string_view kUsualFolders =
     "/opt/rocm/lib:/usr/local/lib:/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib";
-
-// A library on disk. What cannot be read is zeros.
-class LibraryFile {
- public:
-  explicit LibraryFile(const char* path)
-      : file_(systemCall(SYS_open, word(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {}
-  ~LibraryFile() { systemCall(SYS_close, file_); }
-  LibraryFile(const LibraryFile&) = delete;
-  LibraryFile& operator=(const LibraryFile&) = delete;
-
-  template <class T>
-  T read(uint64_t offset) const {
-    T value{};
-    systemCall(SYS_pread64, file_, word(&value), sizeof value, static_cast<long>(offset));
-    return value;
-  }
-
-  template <class Predicate>
-  Elf64_Phdr findSegment(const Predicate& matches) const {
-    const auto header = read<Elf64_Ehdr>(0);
-    for (size_t i = 0; i < header.e_phnum; ++i) {
-      const auto segment = read<Elf64_Phdr>(header.e_phoff + i * sizeof(Elf64_Phdr));
-      if (matches(segment)) return segment;
-    }
-    return {};
-  }
-
-  // The value of an entry of the dynamic section, or 0.
-  uint64_t dynamic(Elf64_Sxword tag) const {
-    const Elf64_Phdr table =
-        findSegment([](const Elf64_Phdr& segment) { return segment.p_type == PT_DYNAMIC; });
-    for (uint64_t at = 0; at < table.p_filesz; at += sizeof(Elf64_Dyn)) {
-      const auto entry = read<Elf64_Dyn>(table.p_offset + at);
-      if (entry.d_tag == DT_NULL) break;
-      if (entry.d_tag == tag) return entry.d_un.d_val;
-    }
-    return 0;
-  }
-
-  // The string that such an entry names, or an empty one.
-  void getString(Elf64_Sxword tag, Text& text) const {
-    const uint64_t index = dynamic(tag);
-    if (index == 0) return;
-    const uint64_t address = dynamic(DT_STRTAB) + index;
-    const Elf64_Phdr holder = findSegment([&](const Elf64_Phdr& segment) {
-      return segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz;
-    });
-    auto characters = read<std::array<char, 4096>>(holder.p_offset + (address - holder.p_vaddr));
-    characters.back() = '\0';
-    text << characters.data();
-  }
-
- private:
-  const long file_;
-};
 
 unsigned abiInFolders(std::string_view folders, std::string_view origin, std::string_view name) {
   while (!folders.empty()) {

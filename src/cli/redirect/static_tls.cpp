@@ -1,10 +1,9 @@
 #include "cli/redirect/static_tls.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-#include "cli/redirect/freestanding.h"
+#include "cli/redirect/library_file.h"
 
 namespace wavetank::redirect {
 namespace {
@@ -21,23 +20,6 @@ bool usesStaticTls(const link_map& library) {
     if (entry->d_tag == DT_FLAGS) return (entry->d_un.d_val & DF_STATIC_TLS) != 0;
   }
   return false;
-}
-
-// An auditor is not shown a library's segments, so they are read from its file.
-uint64_t tlsSize(const char* path) {
-  const long file = systemCall(SYS_open, word(path), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return 0;
-  Elf64_Ehdr header{};
-  systemCall(SYS_pread64, file, word(&header), sizeof(header), 0);
-  uint64_t size = 0;
-  for (size_t i = 0; i < header.e_phnum; ++i) {
-    Elf64_Phdr segment{};
-    const auto offset = static_cast<long>(header.e_phoff + i * sizeof(segment));
-    systemCall(SYS_pread64, file, word(&segment), sizeof(segment), offset);
-    if (segment.p_type == PT_TLS) size = segment.p_memsz + segment.p_align;
-  }
-  systemCall(SYS_close, file);
-  return size;
 }
 
 uint64_t currentReserve(std::string_view tunables) {
@@ -83,7 +65,7 @@ void restart(uint64_t reserve, char** arguments, char** environment) {
 void reserveStaticTls(const link_map& library, char** arguments, char** environment) {
   const bool isProgram = library.l_name[0] == '\0';
   if (isProgram || !usesStaticTls(library)) return;
-  neededSoFar += tlsSize(library.l_name);
+  neededSoFar += LibraryFile(library.l_name).tlsBytes();
   if (neededSoFar > currentReserve(findVariable(environment, kVariable))) {
     restart(neededSoFar + kSlack, arguments, environment);
   }
