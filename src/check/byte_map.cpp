@@ -5,9 +5,13 @@
 #include <utility>
 
 #include "check/bit_runs.h"
-#include "check/host/ranges.h"
+#include "check/pool.h"
 
 namespace wavetank::check {
+
+void* ByteMap::Page::operator new(size_t /*bytes*/) { return poolOf<Page>().take(); }
+
+void ByteMap::Page::operator delete(void* page) { poolOf<Page>().giveBack({&page, 1}); }
 
 void ByteMap::tidyRanges() { ranges = united(std::move(ranges)); }
 

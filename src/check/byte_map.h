@@ -6,14 +6,9 @@
 #include <memory>
 #include <vector>
 
+#include "check/ranges.h"
+
 namespace wavetank::check {
-
-struct Range {
-  uintptr_t start = 0;
-  uintptr_t end = 0;
-
-  bool operator==(const Range&) const = default;
-};
 
 struct ByteMap {
   static constexpr size_t kPageBytes = 4096;
@@ -22,6 +17,9 @@ struct ByteMap {
     size_t number = 0;
 
     bool operator==(const Page&) const = default;
+    // From a pool, since malloc would give them back to the system after each launch.
+    static void* operator new(size_t bytes);
+    static void operator delete(void* page);
   };
 
   uintptr_t base = 0;  // of page 0

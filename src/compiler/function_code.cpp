@@ -229,7 +229,10 @@ class FunctionCode {
         b_.CreateCondBr(values_.scalar(end.args[0]), starts_[index(successors[0])],
                         starts_[index(successors[1])]);
         break;
-      case Op::Barrier: suspend(Stop::Barrier, successors[0]); break;
+      case Op::Barrier:
+        b_.CreateStore(b_.getInt32(end.pc), values_.waveField(offsetof(Wave, pc)));
+        suspend(Stop::Barrier, successors[0]);
+        break;
       case Op::Yield: emitYield(static_cast<ir::Pause>(end.imm), successors[0]); break;
       case Op::End: stop(Stop::End); break;
       default:

@@ -136,12 +136,19 @@ class Dispatch::Worker {
     for (int rounds = 0; rounds < kRoundsOfWaiting;) {
       uint32_t yielded = 0;
       uint32_t atBarrier = group.atBarrier;
+      uint32_t unnoted = group.runnable;
       for (uint32_t left = group.runnable; left != 0; left &= left - 1) {
-        const Stop stop = runWave(group[std::countr_zero(left)]);
+        const uint32_t index = std::countr_zero(left);
+        const Stop stop = runWave(group[index]);
         if (stop == Stop::Barrier) atBarrier |= left & -left;
-        if (stop == Stop::Yield) yielded |= left & -left;
         if (stop == Stop::Trap) return finish(group);
+        if (stop != Stop::Yield) continue;
+        yielded |= left & -left;
+        if (group.observer() == nullptr) continue;
+        noteStops(group, std::exchange(unnoted, left & (left - 1)) & ~left, atBarrier);
+        group.observer()->pause(index, [&] { return group[index].digest(); });
       }
+      if (group.observer() != nullptr) noteStops(group, unnoted, atBarrier);
       group.runnable = yielded != 0 ? yielded : atBarrier;
       group.atBarrier = yielded != 0 ? atBarrier : 0;
       if (group.runnable == 0) return finish(group);
@@ -151,6 +158,14 @@ class Dispatch::Worker {
         group.observer()->openBarrier();
     }
     return false;
+  }
+
+  // Each of the waves has ended, or is at a barrier.
+  static void noteStops(ResidentGroup& group, uint32_t waves, uint32_t atBarrier) {
+    ir::Stops stops{waves & ~atBarrier, waves & atBarrier, {}};
+    for (uint32_t left = stops.atBarrier; left != 0; left &= left - 1)
+      stops.barrierPcs[std::countr_zero(left)] = group[std::countr_zero(left)].wave.pc;
+    group.observer()->noteStops(stops);
   }
 
   static bool finish(ResidentGroup& group) {
@@ -176,8 +191,6 @@ class Dispatch::Worker {
       if (stop == Stop::Jump) jump(state);
       if (wave.budget > 0) continue;
       wave.budget = kWaveBudget;
-      if (wave.group->observer != nullptr)
-        wave.group->observer->pause(wave.index, [&] { return state.digest(); });
       return Stop::Yield;
     }
   }

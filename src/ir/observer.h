@@ -13,7 +13,7 @@ namespace wavetank::ir {
 // An operand of Observe. A Bool is given as regular, with a bit for each lane in `first`.
 struct Lanes {
   const void* elements = nullptr;  // one for each lane; null if the value is regular
-  uint64_t first = 0;              // of a regular value; else it is added to each element
+  uint64_t first = 0;              // of a regular value; else it is added to each element, in 64 bits
   int64_t stride = 0;
   uint64_t bytes = 8;  // of an element
 
@@ -21,7 +21,7 @@ struct Lanes {
     const uint64_t own = elements == nullptr ? stride * uint64_t{lane}
                          : bytes == 8        ? static_cast<const uint64_t*>(elements)[lane]
                                              : static_cast<const uint32_t*>(elements)[lane];
-    return bytes == 8 ? first + own : static_cast<uint32_t>(first + own);
+    return bytes == 8 || elements != nullptr ? first + own : static_cast<uint32_t>(first + own);
   }
 };
 
@@ -41,6 +41,13 @@ struct Observation {
   uint64_t operandCount;
 };
 
+// Waves that have had their turns, as a bit for each.
+struct Stops {
+  uint32_t ended = 0;
+  uint32_t atBarrier = 0;
+  std::array<uint32_t, 16> barrierPcs;  // by wave
+};
+
 // Used by one thread, for one group after another.
 class GroupObserver {
  public:
@@ -49,6 +56,8 @@ class GroupObserver {
   virtual void begin(std::array<uint32_t, 3> group, uint32_t waveCount, std::byte* localMemory) = 0;
   virtual void end() = 0;
   virtual const Answers& observe(const Observation& observation) = 0;
+  // After each round of turns, and before each pause.
+  virtual void noteStops(const Stops& stops) = 0;
   virtual void openBarrier() = 0;
   // A wave gives up its turn in a loop. `digest` is slow: it hashes all of the wave's own state.
   virtual void pause(uint32_t wave, const std::function<uint64_t()>& digest) = 0;

@@ -16,7 +16,7 @@
 #include <mutex>
 
 #include "check/heap.h"
-#include "check/host/ranges.h"
+#include "check/ranges.h"
 #include "engine/faults.h"
 #include "runtime/align.h"
 #include "runtime/runtime.h"

@@ -45,7 +45,7 @@ void addRandomAccesses(test::Random& random, ByteSet& set, std::vector<bool>& to
   set.add(spread);
   expect(-8, bytes);
   const uint32_t otherBytes = 1U << random.below(5);
-  spread.move(500, otherBytes, given);
+  ASSERT_TRUE(spread.move(500, otherBytes, given));
   set.add(spread);
   expect(492, otherBytes);
 }

@@ -79,7 +79,7 @@ void Wave::atomic(uint64_t line, At at, ir::AtomicOp op, uint32_t value) const {
   access(Operation::Atomic, line, at, op, value);
 }
 
-void Wave::reachBarrier(uint64_t line) const { order.reachBarrier(index, siteAt(line)); }
+void Wave::reachBarrier(uint64_t line) const { order.reachBarrier(1U << index, siteAt(line)); }
 
 void Group::barrier() const {
   for (uint32_t wave = 0; wave < waveCount; wave++) (*this)[wave].reachBarrier(1000);

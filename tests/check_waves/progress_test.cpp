@@ -10,7 +10,7 @@ using testing::IsEmpty;
 TEST(Barriers, MustBeTheSameForAllLiveWaves) {
   Launch launch;
   const Group group = launch.begin(0);
-  group.order.endWave(3);
+  group.order.endWaves(1U << 3U);
   for (uint32_t wave = 0; wave < 3; wave++) group[wave].reachBarrier(10);
   group.order.openBarrier();
   for (uint32_t wave = 0; wave < 3; wave++) group[wave].reachBarrier(wave == 0 ? 30 : 20);

@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "check/host/ranges.h"
+#include "check/ranges.h"
 
 namespace wavetank::check {
 namespace {

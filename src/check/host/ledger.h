@@ -9,10 +9,11 @@
 #include <thread>
 #include <vector>
 
+#include "check/footprint.h"
 #include "check/host/instruction.h"
-#include "check/host/ranges.h"
 #include "check/host/snapshot.h"
 #include "check/order/work.h"
+#include "check/ranges.h"
 
 namespace wavetank::check {
 

@@ -1,7 +1,7 @@
 // The pages of pinned and managed memory that are closed to the host.
 #pragma once
 
-#include "check/host/ranges.h"
+#include "check/ranges.h"
 
 namespace wavetank::check {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "check/host/ranges.h"
+#include "check/ranges.h"
 
 namespace wavetank::check {
 

@@ -3,9 +3,31 @@
 #include <bit>
 
 #include "check/bit_runs.h"
+#include "check/kernel/for_each_cpu.h"
 #include "support/error.h"
 
 namespace wavetank::check {
+namespace {
+
+// Sets each lane's bits if they lie in one word of a page that is there. Lists the other lanes' addresses in
+// `left`, and returns where that list ends.
+FOR_EACH_CPU uint64_t* setEasyBits(const Spread& spread, uintptr_t base, ByteMap::Page* const* table,
+                                   uint64_t* left) {
+  const uint64_t bits = lowBits(spread.bytes);
+  const uint64_t lastShift = 64 - spread.bytes;
+  spread.forEachAddress([&](uint64_t address) __attribute__((always_inline)) {
+    const uint64_t offset = address - base;
+    ByteMap::Page* page = table[offset / ByteMap::kPageBytes];
+    if (page == nullptr || offset % 64 > lastShift) [[unlikely]] {
+      *left++ = address;
+      return;
+    }
+    page->bits[offset % ByteMap::kPageBytes / 64] |= bits << offset % 64;
+  });
+  return left;
+}
+
+}  // namespace
 
 ByteSet::Page* ByteSet::addPage(std::unique_ptr<Page> page) {
   // calloc, since a large table then costs nothing until it is touched.
@@ -34,8 +56,6 @@ ByteSet::Page* ByteSet::addPage(std::unique_ptr<Page> page) {
                 __attribute__((always_inline)) { return setBits(word, bits), true; });
 }
 
-[[gnu::noinline]] void ByteSet::addRun(Range range) { setBits(range); }
-
 void ByteSet::putAway() {
   constexpr size_t kFew = 16;
   if (run_.start == run_.end) return;
@@ -49,36 +69,20 @@ void ByteSet::putAway() {
   setBits(run_);
 }
 
-// Lanes that rise evenly: the bits of each word are gathered first.
-void ByteSet::addStrided(const Spread& spread) {
-  const uint64_t bits = lowBits(spread.bytes);
-  const uint64_t stride = spread.addresses.stride;
-  const uint64_t first = spread.addresses.first - map_.base;
-  size_t word = (spread.start - map_.base) / 64;
-  uint64_t gathered = 0;
-  forEachLane(spread.lanes, [&](uint32_t lane) {
-    const uint64_t offset = first + stride * lane;
-    if (offset / 64 != word) setBits(std::exchange(word, offset / 64), std::exchange(gathered, 0));
-    gathered |= bits << offset % 64;
-    if (offset % 64 + spread.bytes > 64) setBits(word + 1, bits >> (64 - offset % 64));
-  });
-  setBits(word, gathered);
+// Every lane is active, and the stride divides 64. So each word has the same bits, but at the ends.
+void ByteSet::addRepeating(const Spread& spread) {
+  const uint64_t offset = spread.start - map_.base;
+  const uint64_t eachStart = UINT64_MAX / lowBits(spread.addresses.stride);
+  const uint64_t pattern = std::rotl(eachStart * lowBits(spread.bytes), static_cast<int>(offset % 64));
+  everyWord(offset, spread.end - map_.base,
+            [&](size_t word, uint64_t bits) { return setBits(word, bits & pattern), true; });
 }
 
 void ByteSet::addLaneByLane(const Spread& spread) {
-  const uint64_t bytes = spread.bytes;
-  const uint64_t bits = lowBits(bytes);
-  const uintptr_t base = map_.base;
-  Page* const* table = table_.get();
-  spread.forEachAddress([&](uint64_t address) {
-    const uint64_t offset = address - base;
-    Page* page = table[offset / kPageBytes];
-    if (page == nullptr || offset % 64 + bytes > 64) [[unlikely]]
-      return addRun({address, address + bytes});
-    // Gathers mostly come back to the same bytes, and a store would hold up the loads after it.
-    uint64_t& word = page->bits[offset % kPageBytes / 64];
-    if ((~word & bits << offset % 64) != 0) word |= bits << offset % 64;
-  });
+  std::array<uint64_t, ir::kWaveSize> left;
+  for (const uint64_t address :
+       std::span(left.data(), setEasyBits(spread, map_.base, table_.get(), left.data())))
+    setBits({address, address + spread.bytes});
 }
 
 void ByteSet::addScattered(const Spread& spread) {
@@ -94,8 +98,9 @@ void ByteSet::addScattered(const Spread& spread) {
     });
   } else if (!spread.hasManyRuns()) {
     spread.everyRun([&](uint64_t start, uint64_t end) { return setBits({start, end}), true; });
-  } else if (spread.addresses.elements == nullptr && spread.addresses.stride > 0) {
-    addStrided(spread);
+  } else if (spread.addresses.elements == nullptr && spread.lanes == UINT64_MAX &&
+             spread.addresses.stride >= spread.bytes && 64 % spread.addresses.stride == 0) {
+    addRepeating(spread);
   } else {
     addLaneByLane(spread);
   }

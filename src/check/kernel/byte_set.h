@@ -40,8 +40,7 @@ class ByteSet {
 
   void addScattered(const Spread& spread);
   void addLaneByLane(const Spread& spread);
-  void addStrided(const Spread& spread);
-  void addRun(Range range);
+  void addRepeating(const Spread& spread);
   void putAway();
   Page* addEmptyPage(size_t number);
   Page* addPage(std::unique_ptr<Page> page);

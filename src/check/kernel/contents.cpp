@@ -73,6 +73,7 @@ Contents::Contents(const LaunchInfo& info, ir::Answers& answers)
 
 void Contents::begin(std::array<uint32_t, 3> group) {
   group_ = group;
+  hasGivenTags_ = false;
   local_.reset();
   for (WordTags& words : private_) words.reset();
 }
@@ -163,6 +164,7 @@ bool Contents::loadLane(const Piece& piece, uint32_t lane, uint32_t origin) {
     if (tag::matters(tag | above)) {
       answers_.lanes[rowOfTags(word, false)][lane] = tag;
       answers_.lanes[rowOfTags(word, true)][lane] = withBytes(tag, above, 4);
+      hasGivenTags_ = true;
       dirtyRows_ = std::max<uint32_t>(dirtyRows_, rowOfTags(word, true) + 1);
     }
     above = tag;
@@ -200,7 +202,8 @@ bool Contents::cleanseAtOnce(const Piece& piece) {
 
 void Contents::store(const Piece& piece) {
   uint64_t doubtful = 0;
-  for (const ir::Lanes& tags : piece.tags) doubtful |= lanesThatMatter(tags, piece.spread.lanes);
+  for (size_t i = 0; hasGivenTags_ && i < piece.tags.size(); i++)
+    doubtful |= lanesThatMatter(piece.tags[i], piece.spread.lanes);
   const bool done = cleanseAtOnce(piece) || isClean(piece);
   if (done && doubtful == 0) [[likely]]
     return;
@@ -235,7 +238,7 @@ void Contents::atomic(const Piece& piece, ir::AtomicOp op) {
   load(piece);
   if (op == ir::AtomicOp::Swap) return store(piece);
   const ir::Lanes old{answers_.lanes[rowOfTags(0, piece.spread.bytes == 8)], 0, 0, 4};
-  if (dirtyRows_ == 0 && piece.tags.empty()) [[likely]]
+  if (!hasGivenTags_) [[likely]]
     return;
   for (size_t i = 0; i <= piece.tags.size(); i++) {
     const ir::Lanes& tags = i == 0 ? old : piece.tags[i - 1];

@@ -64,6 +64,7 @@ class Contents {
   ir::Answers& answers_;
   uint32_t dirtyRows_ = 0;
   bool hasTagsInRun_ = false;
+  bool hasGivenTags_ = false;  // to this group; until then, no tag that it holds matters
   std::array<uint32_t, 3> group_{};
   WordTags local_;
   std::vector<WordTags> private_;                      // by wave; a row is one word of every lane

@@ -84,8 +84,6 @@ class Instrumenter {
       case Op::Fence: observe({.event = Event::Fence}, {g_.b32(node.imm)}); break;
       case Op::Clock:
       case Op::Interrupt: observe({.event = Event::Outside}); break;
-      case Op::Barrier: observe({.event = Event::Barrier}); break;
-      case Op::End: observe({.event = Event::End}); break;
       case Op::Jump:
         observe(
             {.event = static_cast<ir::JumpKind>(node.imm) == ir::JumpKind::Call ? Event::Call : Event::Jump},
@@ -132,6 +130,8 @@ class Instrumenter {
   void rewriteAccess(Value value, const Node& node, const Watched& watched) {
     std::vector<Value> described = node.args;
     described[0] = watched.address;
+    if (watched.question.isIndexed)
+      described.insert(described.begin() + 2, {watched.index, g_.b32(watched.scale)});
     if (!watched.inRun) {
       judgeAddressAndMask(value);
       std::vector<Value> operands = described;

@@ -22,7 +22,7 @@ struct Runs {
 std::vector<uint64_t> spell(const LoadRun& run) {
   std::vector<uint64_t> words;
   for (const LoadRun::Family& family : run.families) {
-    words.insert(words.end(), {family.address, family.mask, family.loads.size()});
+    words.insert(words.end(), {family.address, family.mask, family.index, family.scale, family.loads.size()});
     for (const LoadRun::Load& load : family.loads) {
       words.insert(words.end(),
                    {load.pc, std::bit_cast<uint64_t>(load.question), load.number, load.rows.size()});

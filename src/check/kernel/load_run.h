@@ -22,6 +22,8 @@ struct LoadRun {
   struct Family {
     uint32_t address = 0;  // the positions of its operands
     uint32_t mask = 0;
+    uint32_t index = 0;  // if the loads are indexed
+    uint32_t scale = 0;  // itself
     std::vector<Load> loads;
   };
 

@@ -10,6 +10,8 @@ using ir::Space;
 
 // rocBLAS's kernels read this address of LDS to clear registers, since the hardware gives zeros.
 constexpr uint64_t kSourceOfZeros = 0xf00000;
+// A negative index takes a flat address below its aperture, where no other memory is.
+constexpr uint64_t kBelowAperture = uint64_t{1} << 31U;
 
 uint64_t lowestOf(uint64_t lanes) { return lanes & -lanes; }
 
@@ -48,6 +50,19 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     order_->begin(group, waveCount);
   }
   void end() override { order_->end(); }
+  void noteStops(const ir::Stops& stops) override {
+    if (stops.ended != 0) order_->endWaves(stops.ended);
+    for (uint32_t left = stops.atBarrier; left != 0;) {
+      const uint32_t first = std::countr_zero(left);
+      uint32_t together = 0;
+      for (; left != 0; left &= left - 1) {
+        const uint32_t wave = std::countr_zero(left);
+        if (stops.barrierPcs[wave] != stops.barrierPcs[first] || !sites_.areInOneCall(wave, first)) break;
+        together |= 1U << wave;
+      }
+      order_->reachBarrier(together, sites_.at(first, stops.barrierPcs[first]).trace);
+    }
+  }
   void openBarrier() override { order_->openBarrier(); }
   void pause(uint32_t wave, const std::function<uint64_t()>& digest) override { order_->pause(wave, digest); }
 
@@ -68,8 +83,6 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
         break;
       }
       case Event::Outside: order_->consultOutside(seen.wave); break;
-      case Event::Barrier: order_->reachBarrier(seen.wave, sites_.at(seen.wave, seen.pc).trace); break;
-      case Event::End: order_->endWave(seen.wave); break;
       case Event::Call: sites_.call(seen.wave, seen.pc); break;
       case Event::Jump: sites_.jump(seen.wave, operands[0].first); break;
       case Event::LoadRun: loadRun(seen); break;
@@ -94,7 +107,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     if (lanes == 0) return clearAnswers();
     const Event event = question.event;
     const bool isAfter = event == Event::AfterLoad || event == Event::AfterAtomic;
-    const std::span rest(seen.operands + 2, seen.operandCount - 2);
+    const auto rest = std::span(seen.operands, seen.operandCount).subspan(question.isIndexed ? 4 : 2);
     const Access access{question,
                         event == Event::Store                               ? Operation::Store
                         : event == Event::Load || event == Event::AfterLoad ? Operation::Load
@@ -104,9 +117,21 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
                         sites_.at(seen.wave, seen.pc),
                         isAfter ? rest : rest.first(question.dataCount),
                         rest.subspan(isAfter ? rest.size() : question.dataCount)};
-    answer(access, Spread(seen.operands[0], question.offset, question.bytes, lanes, storage_[0],
-                          question.space == Space::Local ? access.operation != Operation::Load
-                                                         : question.space != Space::Private));
+    const ir::Lanes* operands = seen.operands;
+    answer(access,
+           spreadOf(question, operands[0], lanes, operands + 2, question.isIndexed ? operands[3].first : 0));
+  }
+
+  [[gnu::always_inline]] Spread spreadOf(Question question, const ir::Lanes& address, uint64_t lanes,
+                                         const ir::Lanes* indices, uint32_t scale) {
+    if (question.isIndexed)
+      return {{address[std::countr_zero(lanes)] + question.offset, *indices, scale},
+              question.bytes,
+              lanes,
+              storage_[0]};
+    const bool isLoad = question.event == Event::Load || question.event == Event::AfterLoad;
+    const bool wantsRuns = question.space == Space::Local ? !isLoad : question.space != Space::Private;
+    return {address, question.offset, question.bytes, lanes, storage_[0], wantsRuns};
   }
 
   void clearAnswers() {
@@ -139,14 +164,14 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
         continue;
       }
       const ir::Lanes& addresses = seen.operands[family.table.address];
-      const Question lowest = loads[0].question;
-      const bool isLocal = lowest.space == Space::Local;
-      Spread spread(addresses, lowest.offset, lowest.bytes, lanes, storage_[0], !isLocal);
-      if (isLocal && loadAllLocal(family, spread, seen.wave)) continue;
+      const ir::Lanes* indices = seen.operands + family.table.index;
+      Spread spread = spreadOf(loads[0].question, addresses, lanes, indices, family.table.scale);
+      if (loads[0].question.space == Space::Local && loadAllLocal(family, spread, seen.wave)) continue;
       for (size_t i = 0; i < loads.size(); i++) {
         const Question question = loads[i].question;
         const Access access{question, Operation::Load, false, seen.wave, *family.sites[i], {}, {}};
-        if (i != 0) spread.move(question.offset - loads[i - 1].question.offset, question.bytes, addresses);
+        if (i != 0 && !spread.move(question.offset - loads[i - 1].question.offset, question.bytes, addresses))
+          spread = spreadOf(question, addresses, lanes, indices, family.table.scale);
         answer(access, spread);
         keepAnswers(loads[i]);
       }
@@ -180,19 +205,20 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
   }
 
   void inFlat(const Access& access, const Spread& spread) {
-    if (spread.start < spread.end && spread.end >> 32U < ir::kLocalAperture) return inGlobal(access, spread);
+    if (spread.start < spread.end && spread.end < (uint64_t{ir::kLocalAperture} << 32U) - kBelowAperture)
+      return inGlobal(access, spread);
     uint64_t left = spread.lanes;
     for (const Space space : {Space::Private, Space::Local}) {
-      const uint64_t aperture = space == Space::Local ? ir::kLocalAperture : ir::kPrivateAperture;
-      const bool hasAll = spread.start >> 32U == aperture && spread.end >> 32U == aperture;
+      const uint64_t base = uint64_t{space == Space::Local ? ir::kLocalAperture : ir::kPrivateAperture}
+                            << 32U;
+      const auto isMeant = [&](uint64_t address) {
+        return address - base + kBelowAperture <= kBelowAperture + UINT32_MAX;
+      };
       const uint64_t lanes =
-          hasAll ? left
-                 : lanesWhere(spread, left, [&](uint64_t address) { return address >> 32U == aperture; });
+          isMeant(spread.start) && isMeant(spread.end) ? left : lanesWhere(spread, left, isMeant);
       if (lanes == 0) continue;
-      inOwn(
-          access,
-          Spread(spread.addresses, -static_cast<int64_t>(aperture << 32U), spread.bytes, lanes, storage_[1]),
-          space);
+      inOwn(access, Spread(spread.addresses, -static_cast<int64_t>(base), spread.bytes, lanes, storage_[1]),
+            space);
       left &= ~lanes;
     }
     if (left != 0) inGlobal(access, spread.only(left));

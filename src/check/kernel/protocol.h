@@ -17,7 +17,8 @@ constexpr uint32_t kOrigin = kComputed - 1;  // the id of the load's Trace, or 0
 constexpr bool matters(uint32_t tag) { return (tag & kBytes) != 0; }
 }  // namespace tag
 
-// The operands of each are in brackets.
+// The operands of each are in brackets. An indexed address is a uniform base, and its signed 32-bit index and
+// uniform scale follow the mask.
 enum class Event : uint8_t {
   Load,         // (address, mask); answers with a tag for each word
   LoadRun,      // (addresses and masks); the rest of the imm is the id of a LoadRun
@@ -28,8 +29,6 @@ enum class Event : uint8_t {
   Decide,       // (lanes, tag, Use): unwritten bytes decide it
   Fence,        // (ir::FenceKind)
   Outside,      // the wave reads the clock, or calls the host
-  Barrier,
-  End,
   Call,
   Jump,  // (address)
 };
@@ -43,7 +42,8 @@ struct Question {
   ir::AtomicOp atomic = ir::AtomicOp::None;
   uint8_t flags = 0;
   uint8_t bytes = 0;
-  uint8_t dataCount = 0;
+  uint8_t dataCount : 7 = 0;
+  bool isIndexed : 1 = false;
   int16_t offset = 0;
 
   ir::Access access() const { return {space, bytes, atomic, flags, offset}; }

@@ -45,6 +45,7 @@ class Sites {
   void resetCalls() { current_.fill(0); }
   void call(uint32_t wave, uint32_t pc);
   void jump(uint32_t wave, uint64_t target);
+  bool areInOneCall(uint32_t wave, uint32_t other) const { return current_[wave] == current_[other]; }
 
   Site& at(uint32_t wave, uint32_t pc) {
     const uint64_t key = uint64_t{current_[wave]} << 32U | pc;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/kernel/for_each_cpu.h"
 #include "check/kernel/protocol.h"
 
 namespace wavetank::check {
@@ -9,15 +10,12 @@ namespace {
 
 using ir::kWaveSize;
 
-#ifdef __SANITIZE_THREAD__
-#define FOR_EACH_CPU  // the loader would choose among them before the sanitizer has started
-#else
-#define FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v3", "default")]]
-#endif
-
 using Words [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = uint32_t;
 using Longs [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = uint64_t;
 constexpr uint32_t kWords = 8;
+constexpr uint32_t kMiddle = INT32_MAX;
+constexpr uint32_t kSignBit = 1U << 31U;
+constexpr uint64_t kLongestStride = 1 << 24;
 
 FOR_EACH_CPU uint32_t bitsInAny(const uint32_t* values) {
   Longs all{};
@@ -35,9 +33,10 @@ struct Summary {
 };
 
 // Writes the low halves of `from + offset`, with an active lane's in place of each inactive one's.
-template <bool kIsFull, class T>
+// With a scale it writes their scaled distances from the lowest lane's instead, which is then at kMiddle.
+template <bool kIsFull, bool kScales = false, class T>
 [[gnu::always_inline]] inline Summary summarize(const T* from, T offset, uint64_t lanes, uint32_t stride,
-                                                uint32_t* to) {
+                                                uint32_t* to, uint32_t scale = 1) {
   const uint32_t lowest = std::countr_zero(lanes);
   const Words known = Words{} + static_cast<uint32_t>(from[lowest] + offset);
   const Words bits{1, 2, 4, 8, 16, 32, 64, 128};
@@ -62,7 +61,7 @@ template <bool kIsFull, class T>
     }
     strays |= (low ^ expected) & active;
     low = known ^ ((low ^ known) & active);
-    *reinterpret_cast<Words*>(to + lane) = low;
+    *reinterpret_cast<Words*>(to + lane) = kScales ? (low - known) * scale + kMiddle : low;
     least = low < least ? low : least;
     most = low > most ? low : most;
   }
@@ -92,6 +91,13 @@ FOR_EACH_CPU Summary summarizeWide(const uint64_t* from, uint64_t offset, uint64
                              : summarize<false>(from, offset, lanes, stride, to);
 }
 
+// The summary is of the indices plus 2^31, which are in the same order.
+FOR_EACH_CPU Summary summarizeIndices(const uint32_t* from, uint32_t scale, uint64_t lanes, uint32_t stride,
+                                      uint32_t* to) {
+  return lanes == UINT64_MAX ? summarize<true, true>(from, kSignBit, lanes, stride, to, scale)
+                             : summarize<false, true>(from, kSignBit, lanes, stride, to, scale);
+}
+
 // The lanes whose address is at most one access above the lane before. The element before the first is read.
 FOR_EACH_CPU uint64_t followers(const uint32_t* addresses, uint32_t bytes) {
   uint32_t halves[2] = {};
@@ -107,13 +113,12 @@ FOR_EACH_CPU uint64_t followers(const uint32_t* addresses, uint32_t bytes) {
 void Spread::measure(const ir::Lanes& given, int64_t offset, Storage& storage, bool wantsRuns) {
   const uint32_t lowest = std::countr_zero(lanes);
   const uint64_t known = (given[lowest] + offset) & maskOf(given);
-  constexpr uint64_t kLongestStride = 1 << 24;
   const uint64_t step = (lanes >> lowest & 2U) != 0 ? given[lowest + 1] - given[lowest] : bytes;
   const uint32_t stride = step <= kLongestStride ? step : bytes;
   offset += static_cast<int64_t>(given.first);
   // Wide addresses are nearly always close together, and are then summed up as distances.
   uint32_t* lows = storage.narrow + kPadding;
-  const uint64_t origin = given.bytes == 8 ? known - INT32_MAX : 0;
+  const uint64_t origin = given.bytes == 8 ? known - kMiddle : 0;
   const auto* wide = static_cast<const uint64_t*>(given.elements);
   const Summary summary = given.bytes == 8 ? summarizeWide(wide, offset - origin, lanes, stride, lows)
                                            : summarizeNarrow(static_cast<const uint32_t*>(given.elements),
@@ -123,14 +128,50 @@ void Spread::measure(const ir::Lanes& given, int64_t offset, Storage& storage, b
     setRegular(known, 0);
   } else if (isNear && !summary.hasStrays && summary.most - summary.least < kWaveSize * stride) {
     setRegular(known, stride);
+  } else if (isNear) {
+    setIrregular(lows, origin, summary.least, summary.most, wantsRuns);
   } else {
-    addresses =
-        given.bytes == 8 ? ir::Lanes{wide, static_cast<uint64_t>(offset), 0, 8} : ir::Lanes{lows, 0, 0, 4};
-    start = origin + summary.least;
-    end = origin + summary.most + bytes;
-    runStarts = wantsRuns ? lanes & ~(lanes << 1U & followers(lows, bytes)) : lanes;
-    if (!isNear) measureByLanes();
+    addresses = {wide, static_cast<uint64_t>(offset), 0, 8};
+    measureByLanes();
   }
+}
+
+void Spread::measure(const Indexed& given, Storage& storage) {
+  if (const auto* indices = static_cast<const uint32_t*>(given.indices.elements)) {
+    const uint32_t lowest = std::countr_zero(lanes);
+    const uint32_t step = (lanes >> lowest & 2U) != 0 ? indices[lowest + 1] - indices[lowest] : 1;
+    const uint32_t stride = step <= kLongestStride ? step : 1;
+    uint32_t* lows = storage.narrow + kPadding;
+    const Summary summary = summarizeIndices(indices, given.scale, lanes, stride, lows);
+    const uint64_t known = given.at(lowest);
+    const uint64_t below = uint64_t{indices[lowest] + kSignBit - summary.least} * given.scale;
+    const uint64_t span = uint64_t{summary.most - summary.least} * given.scale;
+    if (span == 0) return setRegular(known, 0);
+    if (!summary.hasStrays && summary.most - summary.least < kWaveSize * stride)
+      return setRegular(known, int64_t{stride} * given.scale);
+    if (span <= kMiddle && known - below <= known - below + span)
+      return setIrregular(lows, known - kMiddle, kMiddle - below, kMiddle - below + span, true);
+  }
+  for (uint32_t lane = 0; lane < kWaveSize; lane++) storage.wide[lane] = given.at(lane);
+  measure({storage.wide}, 0, storage, true);
+}
+
+// For 32-bit addresses that are regular only until they wrap round.
+void Spread::measureWrapped(const ir::Lanes& given, int64_t offset, Storage& storage) {
+  uint32_t* lows = storage.narrow + kPadding;
+  for (uint32_t lane = 0; lane < kWaveSize; lane++) lows[lane] = given[lane] + offset;
+  addresses = {lows, 0, 0, 4};
+  measureByLanes();
+}
+
+void Spread::setIrregular(const uint32_t* lows, uint64_t origin, uint32_t least, uint32_t most,
+                          bool wantsRuns) {
+  addresses = {lows, origin, 0, 4};
+  start = origin + least;
+  end = origin + most + bytes;
+  // Further apart, the lowest lane could seem to follow the highest.
+  const bool hasRuns = wantsRuns && most - least <= kMiddle;
+  runStarts = hasRuns ? lanes & ~(lanes << 1U & followers(lows, bytes)) : lanes;
 }
 
 bool Spread::hasManyRuns() const {
@@ -145,13 +186,13 @@ void Spread::measureByLanes() {
     start = std::min(start, at(lane));
     most = std::max(most, at(lane));
   });
-  end = most + bytes;
+  end = most + bytes < most ? 0 : most + bytes;
   runStarts = lanes;
 }
 
 Spread Spread::only(uint64_t some, uint32_t firstBytes) const {
   Spread part = *this;
-  if (some == lanes && firstBytes == bytes && addresses.bytes == 8) return part;
+  if (some == lanes && firstBytes == bytes) return part;
   part.lanes = some;
   part.bytes = firstBytes;
   part.measureByLanes();

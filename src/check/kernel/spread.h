@@ -13,11 +13,21 @@ template <class Visit>
   for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<uint32_t>(std::countr_zero(lanes)));
 }
 
+// 64-bit addresses, as the code makes most of them.
+struct Indexed {
+  uint64_t base;
+  const ir::Lanes& indices;  // of 32 bits, and signed
+  uint32_t scale;
+
+  uint64_t at(uint32_t lane) const { return base + int64_t{static_cast<int32_t>(indices[lane])} * scale; }
+};
+
 // A run is a sequence of neighbouring lanes whose bytes leave no gap.
 struct Spread {
   static constexpr size_t kPadding = 16;
   struct Storage {
     alignas(64) uint32_t narrow[kPadding + ir::kWaveSize];
+    uint64_t wide[ir::kWaveSize];
   };
 
   // It may point into `storage`, or at the given elements. Offsets wrap as the addresses' type does. Without
@@ -31,6 +41,19 @@ struct Spread {
     }
     // Counted from an active lane, since the ones before it may have wrapped round.
     setRegular((given.first + given.stride * uint64_t{lowestLane()} + offset) & maskOf(given), given.stride);
+    if (end - bytes > maskOf(given)) [[unlikely]]
+      measureWrapped(given, offset, storage);
+  }
+
+  [[gnu::always_inline]] Spread(const Indexed& given, uint32_t bytes, uint64_t lanes, Storage& storage)
+      : bytes(bytes), lanes(lanes) {
+    const int64_t stride = static_cast<int32_t>(given.indices.stride);
+    const int64_t lowest = static_cast<int32_t>(given.indices.first + stride * lowestLane());
+    const int64_t highest = lowest + stride * (highestLane() - lowestLane());
+    if (given.indices.elements == nullptr && highest == static_cast<int32_t>(highest))
+      setRegular(given.base + lowest * given.scale, stride * given.scale);
+    else
+      measure(given, storage);
   }
 
   // The same access, in some of its lanes.
@@ -38,18 +61,23 @@ struct Spread {
   Spread only(uint64_t some, uint32_t firstBytes) const;
 
   // Makes it another access in the same lanes, whose addresses are that much further. They wrap as `given`'s
-  // do.
-  void move(int64_t distance, uint32_t newBytes, const ir::Lanes& given) {
+  // do. False if it must be measured afresh instead.
+  bool move(uint32_t distance, uint32_t newBytes, const ir::Lanes& given) {
     const uint32_t oldBytes = std::exchange(bytes, newBytes);
-    if (addresses.elements == nullptr)
-      return setRegular((at(lowestLane()) + distance) & maskOf(given), addresses.stride);
+    if (addresses.elements == nullptr) {
+      setRegular((at(lowestLane()) + distance) & maskOf(given), addresses.stride);
+      return end - bytes <= maskOf(given);
+    }
+    if (start >= end || end > maskOf(given) - distance) return false;
     addresses.first += distance;
     start += distance;
-    end += distance + newBytes - oldBytes;
+    end += uint64_t{distance} + newBytes - oldBytes;
     if (newBytes < oldBytes) runStarts = lanes;
+    return true;
   }
 
   uint32_t lowestLane() const { return std::countr_zero(lanes); }
+  uint32_t highestLane() const { return ir::kWaveSize - 1 - std::countl_zero(lanes); }
   uint64_t at(uint32_t lane) const { return addresses[lane]; }
   bool isDense() const { return (runStarts & (runStarts - 1)) == 0; }
   bool hasManyRuns() const;  // then lane by lane is quicker
@@ -65,7 +93,7 @@ struct Spread {
     else if (own.bytes == 8)
       forEachLane(lanes, [&](uint32_t lane) { visit(own.first + wide[lane]); });
     else
-      forEachLane(lanes, [&](uint32_t lane) { visit(static_cast<uint32_t>(own.first + narrow[lane])); });
+      forEachLane(lanes, [&](uint32_t lane) { visit(own.first + narrow[lane]); });
   }
 
   // Calls `visit(start, end)`, while that returns true.
@@ -118,7 +146,7 @@ struct Spread {
 
   [[gnu::always_inline]] void setRegular(uint64_t lowest, int64_t stride) {
     addresses = {nullptr, lowest - stride * uint64_t{lowestLane()}, stride, 8};
-    const uint64_t highest = addresses.first + stride * uint64_t{ir::kWaveSize - 1 - std::countl_zero(lanes)};
+    const uint64_t highest = addresses.first + stride * uint64_t{highestLane()};
     if (static_cast<uint64_t>(stride) > INT32_MAX || highest < lowest) [[unlikely]]
       return measureByLanes();
     start = lowest;
@@ -126,6 +154,9 @@ struct Spread {
     runStarts = stride == 0 ? lanes & -lanes : stride <= bytes ? lanes & ~(lanes << 1U) : lanes;
   }
   void measure(const ir::Lanes& given, int64_t offset, Storage& storage, bool wantsRuns);
+  void measureWrapped(const ir::Lanes& given, int64_t offset, Storage& storage);
+  void measure(const Indexed& given, Storage& storage);
+  void setIrregular(const uint32_t* lows, uint64_t origin, uint32_t least, uint32_t most, bool wantsRuns);
   void measureByLanes();
 };
 

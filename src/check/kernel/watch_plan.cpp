@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "check/kernel/indexing.h"
+
 namespace wavetank::check {
 namespace {
 
@@ -79,6 +81,7 @@ class Planner {
     run_.loads.push_back(value);
     positionIn(run_.operands, watched.address);
     positionIn(run_.operands, g_.arg(value, 1));
+    if (watched.question.isIndexed) positionIn(run_.operands, watched.index);
     parts_ += watched.parts.size();
   }
 
@@ -106,8 +109,15 @@ class Planner {
                         .dataCount = static_cast<uint8_t>(node.args.size() - 2),
                         .offset = static_cast<int16_t>(offset)};
     g_.setPc(node.pc);
+    Value address = node.args[0];
+    if (const std::optional<Indexing> indexing = findIndexing(g_, address)) {
+      watched.question.isIndexed = true;
+      address = indexing->base;
+      watched.index = indexing->index;
+      watched.scale = indexing->scale;
+    }
     watched.address =
-        g_.op(Op::Add, node.args[0], g_.constant(g_.typeOf(node.args[0]), offset - watched.question.offset));
+        g_.op(Op::Add, address, g_.constant(g_.typeOf(address), offset - watched.question.offset));
   }
 
   bool fitsRun(Value load, const Watched& watched) const {
@@ -115,7 +125,7 @@ class Planner {
       return readyAt_[index(operand)] < readyAt_[index(run_.loads.front())];
     };
     return !run_.loads.empty() && std::ranges::all_of(g_[load].args, isReady) &&
-           parts_ + watched.parts.size() <= kRowsOfRun && run_.operands.size() + 2 <= ir::kMostObserved;
+           parts_ + watched.parts.size() <= kRowsOfRun && run_.operands.size() + 3 <= ir::kMostObserved;
   }
 
   void endRun() {
@@ -132,20 +142,25 @@ class Planner {
         load.rows.push_back({static_cast<uint8_t>(ownRow(watched, g_[part].imm / 4, g_.typeOf(part))),
                              static_cast<uint8_t>(nextRow++)});
       }
-      addToFamily(table, positionIn(run.operands, watched.address),
-                  positionIn(run.operands, g_.arg(value, 1)), load);
+      addToFamily(table,
+                  {positionIn(run.operands, watched.address),
+                   positionIn(run.operands, g_.arg(value, 1)),
+                   watched.question.isIndexed ? positionIn(run.operands, watched.index) : 0,
+                   watched.scale,
+                   {}},
+                  load);
     }
     run.imm = enterLoadRun(std::move(table));
     const Value first = run.loads.front();
     plan_.runs[first] = std::move(run);
   }
 
-  static void addToFamily(LoadRun& table, uint32_t address, uint32_t mask, const LoadRun::Load& load) {
+  static void addToFamily(LoadRun& table, LoadRun::Family wanted, const LoadRun::Load& load) {
     auto family = std::ranges::find_if(table.families, [&](const LoadRun::Family& each) {
-      return each.address == address && each.mask == mask &&
-             each.loads[0].question.space == load.question.space;
+      return each.address == wanted.address && each.mask == wanted.mask && each.index == wanted.index &&
+             each.scale == wanted.scale && each.loads[0].question.space == load.question.space;
     });
-    if (family == table.families.end()) family = table.families.insert(family, {address, mask, {}});
+    if (family == table.families.end()) family = table.families.insert(family, std::move(wanted));
     const auto offsetOf = [](const LoadRun::Load& each) { return each.question.offset; };
     family->loads.insert(std::ranges::upper_bound(family->loads, offsetOf(load), {}, offsetOf), load);
   }

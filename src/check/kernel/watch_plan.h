@@ -13,7 +13,9 @@ namespace wavetank::check {
 struct Watched {
   ir::Value observe = ir::kNoValue;  // it has no operands yet, and stands in no block's body
   Question question;
-  ir::Value address = ir::kNoValue;  // to go with the question's offset
+  ir::Value address = ir::kNoValue;  // to go with the question's offset; the base, if it is indexed
+  ir::Value index = ir::kNoValue;
+  uint32_t scale = 0;
   std::vector<ir::Value> parts;
   uint32_t firstByte = 0;  // that is used; compilers widen loads
   bool isUniform = false;

@@ -32,9 +32,10 @@ class GroupOrder {
   // waiting for something that these events do not show, and is not deadlocked.
   virtual void consultOutside(uint32_t wave) = 0;
 
-  virtual void reachBarrier(uint32_t wave, report::TraceRef site) = 0;
+  // `waves` has a bit for each.
+  virtual void reachBarrier(uint32_t waves, report::TraceRef site) = 0;
   virtual void openBarrier() = 0;  // every wave that has not ended is at one
-  virtual void endWave(uint32_t wave) = 0;
+  virtual void endWaves(uint32_t waves) = 0;
 
   // The wave has looped for a while, and gives up its turn. `digest` is slow: it hashes all of the wave's
   // own state, with its place in the code and its private memory.

@@ -8,7 +8,7 @@
 
 #include "check/calls/call_findings.h"
 #include "check/calls/written.h"
-#include "check/host/ranges.h"
+#include "check/ranges.h"
 #include "report/sink.h"
 
 namespace wavetank::check::mpi {

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "check/host/ranges.h"
+#include "check/ranges.h"
 
 namespace wavetank::check::mpi {
 namespace {

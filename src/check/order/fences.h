@@ -11,6 +11,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "check/footprint.h"
 #include "check/order/page_watcher.h"
 #include "check/order/work.h"
 

@@ -2,7 +2,7 @@
 // that used it.
 #pragma once
 
-#include "check/host/ranges.h"
+#include "check/ranges.h"
 #include "report/trace.h"
 
 namespace wavetank::check {

@@ -73,16 +73,16 @@ class GroupProgress {
   }
   void afterAtomic(const WaveAccess& access);
   void consultOutside() { hasMoved_ = true; }
-  void reachBarrier(uint32_t wave, report::TraceRef site) {
-    atBarrier_ |= 1U << wave;
+  void reachBarrier(uint32_t waves, report::TraceRef site) {
+    atBarrier_ |= waves;
     barrier_ = site;
   }
   void openBarrier() {
     atBarrier_ = 0;
     hasOpenedBarrier_ = true;
   }
-  void endWave(uint32_t wave) {
-    live_ &= ~(1U << wave);
+  void endWaves(uint32_t waves) {
+    live_ &= ~waves;
     hasMoved_ = true;
   }
   void pause(uint32_t wave, const std::function<uint64_t()>& digest);

@@ -8,7 +8,7 @@ namespace {
 constexpr size_t kLocalSlots = 251;
 
 template <class Visit>
-void forEachWord(const Shape& shape, Visit visit) {
+void forEachWord(Shape shape, Visit visit) {
   uint64_t last = UINT64_MAX;
   for (uint64_t left = shape.lanes; left != 0; left &= left - 1) {
     const uint64_t offset = shape.offsetOf(std::countr_zero(left));
@@ -108,7 +108,9 @@ void GroupClock::acquireGlobal(uint32_t wave, const Shape& shape, uintptr_t zero
 void GroupClock::releaseLocal(const Actor& by, const Shape& shape) {
   released_[by.wave] = by.time;
   localWords_.resize(kLocalSlots);
-  forEachWord(shape, [&](uint64_t offset) { localWords_[offset / 4 % kLocalSlots][by.wave] = by.time; });
+  forEachWord(shape, [words = localWords_.data(), wave = by.wave, time = by.time](uint32_t offset) {
+    words[offset / 4 % kLocalSlots][wave] = time;
+  });
 }
 
 void GroupClock::acquireLocal(uint32_t wave, const Shape& shape) {

@@ -9,7 +9,7 @@
 #include <optional>
 #include <span>
 
-#include "check/waves/pool.h"
+#include "check/pool.h"
 #include "check/waves/record.h"
 
 namespace wavetank::check::waves {

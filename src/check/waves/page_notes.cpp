@@ -12,18 +12,18 @@ bool PageNotes::mayRace(const Actor& by, uint32_t start, uint32_t end, uint32_t 
   });
 }
 
-void PageNotes::copyLanes(const Shape& shape, const std::byte* stored, std::byte* values) {
+void PageNotes::copyLanes(Shape shape, const std::byte* stored, std::byte* values) {
   const int64_t bytes = shape.laneBytes;
   for (uint64_t left = shape.lanes; left != 0; left &= left - 1) {
     const uint32_t lane = std::countr_zero(left);
     const auto offset = static_cast<int64_t>(shape.offsetOf(lane));
+    if (bytes == 4 && static_cast<uint64_t>(offset) <= kPageBytes - 4) {
+      std::memcpy(values + offset, stored + lane * bytes, 4);
+      continue;
+    }
     const int64_t start = std::max<int64_t>(offset, 0);
     const int64_t end = std::min<int64_t>(offset + bytes, kPageBytes);
-    const std::byte* from = stored + lane * bytes + (start - offset);
-    if (end - start == 4)
-      std::memcpy(values + start, from, 4);
-    else if (start < end)
-      std::memcpy(values + start, from, end - start);
+    if (start < end) std::memcpy(values + start, stored + lane * bytes + (start - offset), end - start);
   }
 }
 

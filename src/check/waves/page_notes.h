@@ -74,7 +74,7 @@ class PageNotes {
 
   static bool isOneWave(const Actor& a, const Actor& b) { return a.group == b.group && a.wave == b.wave; }
   bool mayRace(const Actor& by, uint32_t start, uint32_t end, uint32_t barrierTime) const;
-  static void copyLanes(const Shape& shape, const std::byte* stored, std::byte* values);
+  static void copyLanes(Shape shape, const std::byte* stored, std::byte* values);
 
   uint32_t count_;
   // Waves mostly come in ascending order, and then these settle it. The others are those before the last

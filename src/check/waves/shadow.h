@@ -5,8 +5,8 @@
 #include <memory>
 #include <span>
 
+#include "check/pool.h"
 #include "check/waves/page_notes.h"
-#include "check/waves/pool.h"
 
 namespace wavetank::check::waves {
 

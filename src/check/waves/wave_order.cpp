@@ -12,9 +12,10 @@ class Meeting {
  public:
   explicit Meeting(const LaunchInfo& info) : info_(info) {}
 
-  void arrive(Arrival arrival) {
-    if (!first_) first_ = arrival;
-    if (arrival.site != first_->site) strays_.push_back(arrival);
+  void arrive(uint32_t waves, report::TraceRef site) {
+    if (!first_) first_ = {static_cast<uint32_t>(std::countr_zero(waves)), site};
+    for (; site != first_->site && waves != 0; waves &= waves - 1)
+      strays_.push_back({static_cast<uint32_t>(std::countr_zero(waves)), site});
   }
 
   // Returns whether they were all at one barrier.
@@ -109,16 +110,16 @@ class Group final : public GroupOrder {
   void fence(uint32_t wave, ir::FenceKind kind) override { races_.fence(wave, kind); }
   void consultOutside(uint32_t /*wave*/) override { progress_.consultOutside(); }
 
-  void reachBarrier(uint32_t wave, report::TraceRef site) override {
-    meeting_.arrive({wave, site});
-    progress_.reachBarrier(wave, site);
+  void reachBarrier(uint32_t waves, report::TraceRef site) override {
+    meeting_.arrive(waves, site);
+    progress_.reachBarrier(waves, site);
   }
   void openBarrier() override {
     if (!meeting_.open(number_)) races_.diverge();
     races_.openBarrier();
     progress_.openBarrier();
   }
-  void endWave(uint32_t wave) override { progress_.endWave(wave); }
+  void endWaves(uint32_t waves) override { progress_.endWaves(waves); }
 
   void pause(uint32_t wave, const std::function<uint64_t()>& digest) override {
     races_.pause();

@@ -22,7 +22,7 @@ Stop interpret(const Bytecode& code, Wave& wave, uint64_t& work) {
         wave.budget -= costOf(static_cast<ir::Pause>(block.imm));
         if (wave.budget <= 0) return Stop::Yield;
         break;
-      case ir::Op::Barrier: return Stop::Barrier;
+      case ir::Op::Barrier: wave.pc = block.pc; return Stop::Barrier;
       case ir::Op::Jump:
         wave.pc = block.pc;
         wave.detail = context.word(block.operand);

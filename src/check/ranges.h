@@ -2,11 +2,18 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <vector>
 
-#include "check/footprint.h"
-
 namespace wavetank::check {
+
+struct Range {
+  uintptr_t start = 0;
+  uintptr_t end = 0;
+
+  bool operator==(const Range&) const = default;
+};
 
 using Ranges = std::vector<Range>;
 

@@ -1,4 +1,4 @@
-#include "check/host/ranges.h"
+#include "check/ranges.h"
 
 namespace wavetank::check {
 

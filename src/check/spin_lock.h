@@ -3,7 +3,7 @@
 #include <atomic>
 #include <thread>
 
-namespace wavetank::check::waves {
+namespace wavetank::check {
 
 // For a few dozen instructions' work. Zeroed memory is an open lock.
 class SpinLock {
@@ -22,4 +22,4 @@ class SpinLock {
   std::atomic<bool> held_;
 };
 
-}  // namespace wavetank::check::waves
+}  // namespace wavetank::check

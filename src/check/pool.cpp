@@ -1,4 +1,4 @@
-#include "check/waves/pool.h"
+#include "check/pool.h"
 
 #include <sys/mman.h>
 
@@ -6,7 +6,7 @@
 #include <new>
 #include <utility>
 
-namespace wavetank::check::waves {
+namespace wavetank::check {
 namespace {
 
 constexpr size_t kSlabBytes = size_t{8} << 20;
@@ -34,9 +34,9 @@ void* Pool::take() {
   return item;
 }
 
-void Pool::giveBack(const std::vector<void*>& items) {
+void Pool::giveBack(std::span<void* const> items) {
   const std::lock_guard lock(lock_);
   spare_.insert(spare_.end(), items.rbegin(), items.rend());
 }
 
-}  // namespace wavetank::check::waves
+}  // namespace wavetank::check

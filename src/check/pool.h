@@ -4,11 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <vector>
 
-#include "check/waves/spin_lock.h"
+#include "check/spin_lock.h"
 
-namespace wavetank::check::waves {
+namespace wavetank::check {
 
 // Never 0, and never given twice. What is tagged with another generation counts as empty.
 uint64_t newGeneration();
@@ -19,7 +20,7 @@ class Pool {
   explicit Pool(size_t itemBytes) : itemBytes_(itemBytes) {}
 
   void* take();
-  void giveBack(const std::vector<void*>& items);
+  void giveBack(std::span<void* const> items);
 
  private:
   size_t itemBytes_;
@@ -27,6 +28,13 @@ class Pool {
   std::vector<void*> spare_;
   bool hasSlab_ = false;
 };
+
+template <class Item>
+Pool& poolOf() {
+  // Kernels may still be running when static objects are destroyed.
+  static Pool& instance = *new Pool(sizeof(Item));
+  return instance;
+}
 
 // Holds the items that it has taken until it goes. Safe for many threads.
 template <class Item>
@@ -36,25 +44,19 @@ class Borrowed {
   Borrowed(const Borrowed&) = delete;
   Borrowed& operator=(const Borrowed&) = delete;
   ~Borrowed() {
-    if (!items_.empty()) pool().giveBack(items_);
+    if (!items_.empty()) poolOf<Item>().giveBack(items_);
   }
 
   Item* take() {
-    void* item = pool().take();
+    void* item = poolOf<Item>().take();
     const std::lock_guard lock(lock_);
     items_.push_back(item);
     return static_cast<Item*>(item);
   }
 
  private:
-  // Kernels may still be running when static objects are destroyed.
-  static Pool& pool() {
-    static Pool& instance = *new Pool(sizeof(Item));
-    return instance;
-  }
-
   SpinLock lock_;
   std::vector<void*> items_;
 };
 
-}  // namespace wavetank::check::waves
+}  // namespace wavetank::check
