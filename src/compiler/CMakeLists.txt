@@ -23,7 +23,7 @@ wavetank_layer(plan
 
 # The only target that sees LLVM.
 add_executable(wavetank-compiler
-  accesses.cpp arithmetic.cpp backend.cpp function_code.cpp link.cpp main.cpp nodes.cpp region_code.cpp
+  accesses.cpp arithmetic.cpp backend.cpp entry.cpp function_code.cpp link.cpp main.cpp nodes.cpp region_code.cpp
   transfers.cpp values.cpp)
 target_include_directories(wavetank-compiler SYSTEM PRIVATE "${llvm_includedir}")
 target_link_libraries(wavetank-compiler PRIVATE wavetank_plan ${llvm_libraries})

@@ -60,7 +60,7 @@ class Accesses::Site {
       if (access_.bytes >= 4) addPrivateWays();
       return ways_.otherwise([&] { return viaService(); });
     }
-    if (access_.space != Space::Local) notePc();
+    if (access_.space != Space::Local && (chunk_ == nullptr || !chunk_->follows)) notePc();
     addUpRegularTerms();
     if (plan_[value_].form != Form::Vector) return single(base_);
     if (address_.mayBeVariable) addVariableWay();
@@ -178,15 +178,27 @@ class Accesses::Site {
     return parts;
   }
 
-  Results strided(Value* address, int64_t stride) {
+  void prefetch(Value* pointer, int64_t stride) {
+    constexpr int64_t kLine = 64;
+    constexpr int64_t kStreamAhead = 2048;
     constexpr int64_t kLanesAhead = 2 * ir::kWaveSize;
-    Value* pointer = pointerTo(address);
-    if (address_.prefetches) {
-      // For reading, into the second-level cache, as data.
-      b_.CreateIntrinsic(
-          llvm::Intrinsic::prefetch, b_.getPtrTy(),
-          {values_.offsetBy(pointer, stride * kLanesAhead), b_.getInt32(0), b_.getInt32(2), b_.getInt32(1)});
+    const bool isStream = address_.prefetch == Prefetch::Stream;
+    const int64_t ahead = isStream ? kStreamAhead : stride * kLanesAhead;
+    const int64_t length = stride * plan_.lanes;
+    const auto* firstLane = llvm::dyn_cast<llvm::ConstantInt>(chunk_->firstLane);
+    if (length < kLine && firstLane != nullptr && firstLane->getSExtValue() * stride % kLine >= length)
+      return;
+    // For reading, as data. A whole loop's lines may not fit the first-level cache.
+    for (int64_t done = 0; done < length; done += kLine) {
+      b_.CreateIntrinsic(llvm::Intrinsic::prefetch, b_.getPtrTy(),
+                         {values_.offsetBy(pointer, ahead + done), b_.getInt32(0),
+                          b_.getInt32(isStream ? 3 : 2), b_.getInt32(1)});
     }
+  }
+
+  Results strided(Value* address, int64_t stride) {
+    Value* pointer = pointerTo(address);
+    if (address_.prefetch != Prefetch::None) prefetch(pointer, stride);
     return transfers_.strided(pointer, stride);
   }
 

@@ -194,12 +194,16 @@ void chooseForms(Plan& plan, uint32_t rowLanes) {
   }
   findIndexTests(plan);
   const std::vector<bool> runsAlone = findLoopBlocksWithout(f, isBarrier);
+  const std::vector<bool> isInLoop = findLoopBlocksWithout(f, [](const Node&) { return false; });
   const std::vector<bool> followsLanes = findLaneFollowers(f);
   for (uint32_t i = 0; i < f.nodes.size(); i++) {
     if (!isAccess(f.nodes[i].op)) continue;
     planAccess(plan, Value{i}, followsLanes);
-    plan.addresses[Value{i}].prefetches = runsAlone[index(f.nodes[i].block)] && f.nodes[i].op == Op::Load &&
-                                          f.nodes[i].access().space == ir::Space::Global;
+    if (f.nodes[i].access().space != ir::Space::Global) continue;
+    const size_t block = index(f.nodes[i].block);
+    plan.addresses[Value{i}].prefetch = runsAlone[block]  ? Prefetch::Turn
+                                        : isInLoop[block] ? Prefetch::None
+                                                          : Prefetch::Stream;
   }
   findWindows(plan);
   dropUnused(plan);

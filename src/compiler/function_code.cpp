@@ -1,11 +1,12 @@
 #include "compiler/function_code.h"
 
-#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include <map>
+
+#include "compiler/entry.h"
 #include "compiler/region_code.h"
-#include "engine/wave.h"
 
 namespace wavetank::compiler {
 namespace {
@@ -14,16 +15,6 @@ using engine::Stop;
 using engine::Wave;
 using ir::BlockId;
 using ir::Op;
-
-llvm::Function& declareEntry(llvm::Module& module) {
-  llvm::LLVMContext& context = module.getContext();
-  llvm::Type* pointer = llvm::PointerType::getUnqual(context);
-  auto* type = llvm::FunctionType::get(llvm::Type::getInt32Ty(context), {pointer, pointer, pointer}, false);
-  llvm::Function* entry = llvm::Function::Create(type, llvm::Function::ExternalLinkage, "entry", module);
-  entry->addParamAttr(1, llvm::Attribute::NoAlias);
-  entry->addFnAttr(llvm::Attribute::NoUnwind);
-  return *entry;
-}
 
 // No LLVM value lives from one block to the next, so a wave can stop and go on at any of them.
 class FunctionCode {
@@ -40,7 +31,6 @@ class FunctionCode {
     b_.SetInsertPoint(newBlock());
     for (const BlockPlan& block : plan_.blocks) starts_.push_back(block.region ? nullptr : newBlock());
     for (const Region& region : plan_.regions) starts_[index(region.loop.header)] = newBlock();
-    if (plan_.zeroesDenormals) setFloatMode(engine::kDefaultFloatMode | engine::kDenormalsAreZeros);
     resumption_ = b_.CreateSwitch(values_.readWave(b_.getInt32Ty(), offsetof(Wave, resume)), starts_[0]);
     for (uint32_t i = 0; i < starts_.size(); i++) {
       if (starts_[i] == nullptr) continue;
@@ -52,6 +42,10 @@ class FunctionCode {
       } else {
         emitBlock(BlockId{i});
       }
+    }
+    for (const auto& [why, block] : stops_) {
+      b_.SetInsertPoint(block);
+      emitStop(values_, why);
     }
   }
 
@@ -132,6 +126,8 @@ class FunctionCode {
     const Carried words = forEachChunks(segment.interleave, Carried(masks.size(), b_.getInt64(0)),
                                         [&](Chunks chunks, Carried collected) {
                                           llvm::Value** word = collected.begin();
+                                          for (Chunk& chunk : chunks)
+                                            chunk.follows = &chunk != chunks.begin();
                                           for (const ir::Value value : segment.chunkNodes) {
                                             for (Chunk& chunk : chunks) emitChunkNode(value, chunk);
                                             if (!plan_[value].needsWord) continue;
@@ -193,15 +189,10 @@ class FunctionCode {
     });
   }
 
-  void setFloatMode(uint32_t mode) {
-    if (floatMode_ == nullptr) floatMode_ = values_.temporary(sizeof mode);
-    b_.CreateStore(b_.getInt32(mode), floatMode_);
-    b_.CreateIntrinsic(llvm::Intrinsic::x86_sse_ldmxcsr, {}, {floatMode_});
-  }
-
   void stop(Stop why) {
-    if (plan_.zeroesDenormals) setFloatMode(engine::kDefaultFloatMode);
-    b_.CreateRet(b_.getInt32(static_cast<uint32_t>(why)));
+    llvm::BasicBlock*& block = stops_[why];
+    if (block == nullptr) block = newBlock();
+    b_.CreateBr(block);
   }
 
   void suspend(Stop why, BlockId next) {
@@ -251,14 +242,14 @@ class FunctionCode {
   Nodes nodes_;
   std::vector<llvm::BasicBlock*> starts_;  // by block; of a region, only the header has one
   llvm::SwitchInst* resumption_ = nullptr;
-  llvm::Value* floatMode_ = nullptr;
+  std::map<Stop, llvm::BasicBlock*> stops_;
   std::vector<Chunk> unrolled_;
 };
 
 }  // namespace
 
 llvm::Function& emitFunction(const Plan& plan, llvm::Module& module) {
-  llvm::Function& function = declareEntry(module);
+  llvm::Function& function = emitEntry(plan, module);
   FunctionCode(plan, function).emit();
   return function;
 }

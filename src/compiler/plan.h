@@ -27,6 +27,13 @@ enum class Form : uint8_t {
 };
 constexpr bool isPerChunk(Form form) { return form >= Form::Chunked; }
 
+// What lies beyond the lanes of a regular access is mostly for the waves that come next.
+enum class Prefetch : uint8_t {
+  None,
+  Stream,  // outside loops: the processor's own prefetching stops at each page
+  Turn,    // in a loop without barriers, which a wave runs by itself in strides that nothing can foresee
+};
+
 // An address as a sum, so that its regular terms can be added as scalars.
 struct Address {
   struct Term {
@@ -43,9 +50,7 @@ struct Address {
   std::optional<Detour> detour;
   uint64_t offset = 0;
   bool mayBeRegular = false;  // whether vector terms are worth testing for a pattern as the code runs
-  // A wave runs a loop without barriers by itself, in strides that the processor cannot foresee. What lies
-  // just beyond its lanes is for the waves that come next.
-  bool prefetches = false;
+  Prefetch prefetch = Prefetch::None;
   bool mayBeVariable = false;  // whether to test for one private address in every lane
 };
 

@@ -46,6 +46,7 @@ class RegionCode {
     chunks_.resize(region_.interleave);
     for (size_t i = 0; i < chunks_.size(); i++) {
       chunks_[i].firstLane = b_.CreateAdd(firstLane, b_.getInt64(i * plan_.lanes));
+      chunks_[i].follows = i != 0;
       for (const ir::Value input : region_.inputs) values_.fetchForChunk(input, chunks_[i]);
     }
     for (const BlockId block : region_.loop.blocks) declare(block);

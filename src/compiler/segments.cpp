@@ -154,6 +154,9 @@ void chooseInterleaved(Plan& plan) {
           segment.chunkNodes, [&](Value value) { return plan[value].flush != Flush::Needless; }));
       const auto accesses = static_cast<size_t>(std::ranges::count_if(
           segment.chunkNodes, [&](Value value) { return isAccess(plan.function[value].op); }));
+      // Where registers allow, the chunks of one access go together, and so meet memory in order.
+      if (plan.hasMaskRegisters && block.isUnrolled && accesses != 0 && length < kShortest)
+        segment.interleave = 4;
       if (length < kShortest || accesses * kOperationsEachAccess > length || length > left) continue;
       segment.interleave = 2;
       left -= length;

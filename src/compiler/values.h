@@ -12,6 +12,7 @@ namespace wavetank::compiler {
 struct Chunk {
   llvm::Value* firstLane = nullptr;  // an i64
   llvm::DenseMap<uint32_t, llvm::Value*> values;
+  bool follows = false;  // whether it runs each node straight after another chunk has
 };
 
 // Everything is an integer, or a vector of them. A value must be defined or fetched before it is used.

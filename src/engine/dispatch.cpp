@@ -133,13 +133,20 @@ class Dispatch::Worker {
 
   // Returns whether the group ended.
   bool takeTurn(ResidentGroup& group) {
+    running_ = &group;
+    Relay& relay = group.relay();
     for (int rounds = 0; rounds < kRoundsOfWaiting;) {
       uint32_t yielded = 0;
       uint32_t atBarrier = group.atBarrier;
       uint32_t unnoted = group.runnable;
+      relay.stops = group.isInStep() ? Relay::kEitherStop : 0;
       for (uint32_t left = group.runnable; left != 0; left &= left - 1) {
-        const uint32_t index = std::countr_zero(left);
-        const Stop stop = runWave(group[index]);
+        Stop stop = enter(group[std::countr_zero(left)]);
+        const uint32_t index = relay.runner->index;
+        const uint32_t passed = left & ((1U << index) - 1);
+        if (std::exchange(relay.stops, 0) == bitOf(Stop::Barrier)) atBarrier |= passed;
+        left &= ~passed;
+        if (stop > Stop::Barrier) stop = carryOn(group[index], stop);
         if (stop == Stop::Barrier) atBarrier |= left & -left;
         if (stop == Stop::Trap) return finish(group);
         if (stop != Stop::Yield) continue;
@@ -173,26 +180,28 @@ class Dispatch::Worker {
     return true;
   }
 
-  // Gives End, Barrier, Yield or Trap.
-  [[gnu::always_inline]] Stop runWave(ResidentGroup::WaveState& state) {
+  [[gnu::always_inline]] Stop enter(ResidentGroup::WaveState& state) {
     Wave& wave = state.wave;
-    wave_ = &state;
-    while (true) {
-      inWave_ = true;
-      const Stop stop =
-          state.entry != nullptr ? state.entry(&wave, wave.frame, wave.group) : interpret(state);
-      inWave_ = false;
-      if (stop <= Stop::Barrier) [[likely]]
-        return stop;
+    wave.group->relay.runner = &wave;
+    inWave_ = true;
+    const Stop stop = state.entry != nullptr ? state.entry(&wave, wave.frame, wave.group) : interpret(state);
+    inWave_ = false;
+    return stop;
+  }
+
+  // Gives End, Barrier, Yield or Trap.
+  Stop carryOn(ResidentGroup::WaveState& state, Stop stop) {
+    for (; stop > Stop::Barrier; stop = enter(state)) {
       if (stop == Stop::Trap) {
         trap(state);
         return stop;
       }
       if (stop == Stop::Jump) jump(state);
-      if (wave.budget > 0) continue;
-      wave.budget = kWaveBudget;
+      if (state.wave.budget > 0) continue;
+      state.wave.budget = kWaveBudget;
       return Stop::Yield;
     }
+    return stop;
   }
 
   Stop interpret(ResidentGroup::WaveState& state) {
@@ -206,6 +215,7 @@ class Dispatch::Worker {
     Routine& next = d_.routines_.at(state.wave.detail - d_.launch_.imageBase, *state.wave.registers);
     state.written.add(state.routine->written);
     state.enter(next, codeFor(next));
+    running_->hasJumped = true;
     calledToPoll_ |= next.synchronizes;
     state.wave.budget -= kJumpCost;
   }
@@ -219,9 +229,10 @@ class Dispatch::Worker {
   }
 
   void stop(Fault fault) {
-    fault.pc = wave_->wave.pc;
-    fault.wave = wave_->wave.index;
-    std::ranges::copy(wave_->wave.group->id, fault.group.begin());
+    const Wave& wave = *running_->relay().runner;
+    fault.pc = wave.pc;
+    fault.wave = wave.index;
+    std::ranges::copy(wave.group->id, fault.group.begin());
     outcome_.fault = std::move(fault);
     d_.stopped_ = true;
   }
@@ -233,7 +244,7 @@ class Dispatch::Worker {
   uint64_t claimed_ = 0;          // how many after it are this thread's too
   std::unique_ptr<ResidentGroup> idle_;
   Groups parked_;
-  ResidentGroup::WaveState* wave_ = nullptr;
+  ResidentGroup* running_ = nullptr;
   volatile bool inWave_ = false;
   bool calledToPoll_ = false;
   // Carried over from launch to launch, so that many small ones count too.

@@ -56,6 +56,12 @@ class LocalMemories {
   std::vector<std::byte*> unused_;
 };
 
+// Lanes that are masked off often lie just outside LDS. Each access is slow while their page is absent.
+void touchNeighbours(std::byte* local, size_t bytes) {
+  constexpr size_t kWidestWave = 16 * ir::kWaveSize;
+  local[-1] = local[bytes] = local[bytes + kWidestWave] = std::byte{0};
+}
+
 }  // namespace
 
 void ResidentGroup::WaveState::growFrame(uint32_t bytes) {
@@ -117,6 +123,7 @@ void ResidentGroup::prepare(const Launch& launch) {
   if (observer_ != nullptr && launch.localBytes < localBytesUsed_)
     std::fill(group_.local + launch.localBytes, group_.local + localBytesUsed_, std::byte{0});
   localBytesUsed_ = launch.localBytes;
+  if (launch.localBytes != 0) touchNeighbours(group_.local, launch.localBytes);
   group_.observer = observer_.get();
   group_.arguments = launch.arguments;
   group_.dispatchPacket = launch.dispatchPacket;
@@ -134,6 +141,7 @@ void ResidentGroup::prepare(const Launch& launch) {
   if (stacks_.size() < count * eachWave || (observer_ != nullptr && eachWave != stackSpacing_))
     stacks_ = Mapping(count * eachWave);
   stackSpacing_ = eachWave;
+  linkWaves();
   for (size_t i = 0; i < count; i++) {
     waves_[i].wave.registers = reinterpret_cast<ir::Registers*>(stacks_.data() + i * eachWave);
     waves_[i].wave.privateMemory = stacks_.data() + i * eachWave + sizeof(ir::Registers);
@@ -156,6 +164,7 @@ void ResidentGroup::start(std::array<uint32_t, 3> id, Routine& entry, const jit:
   }
   runnable = (1U << group_.waveCount) - 1;
   atBarrier = 0;
+  hasJumped = false;
   if (observer_ == nullptr) return;
   for (size_t i = 0; i < group_.waveCount; i++) waves_[i].clearCheckerRegisters();
   observer_->begin(id, group_.waveCount, group_.local);
@@ -180,6 +189,16 @@ void ResidentGroup::numberLanes(std::array<uint32_t, 3> size) {
     waves_[i].wave.localIds = &localIds_[i];
     waves_[i].wave.liveLanes =
         UINT64_MAX >> (ir::kWaveSize - std::min(items - i * ir::kWaveSize, ir::kWaveSize));
+  }
+  linkWaves();
+}
+
+void ResidentGroup::linkWaves() {
+  for (uint32_t i = 0; i < group_.waveCount; i++) {
+    Wave** next = waves_[i].wave.next;
+    next[0] = next[1] = i + 1 < group_.waveCount ? &waves_[i + 1].wave : nullptr;
+    // An observer must see each barrier open.
+    if (next[1] == nullptr && observer_ == nullptr) next[1] = &waves_[0].wave;
   }
 }
 

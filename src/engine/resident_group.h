@@ -52,6 +52,10 @@ class ResidentGroup {
   const Group& group() const { return group_; }
   WaveState& operator[](size_t wave) { return waves_[wave]; }
 
+  Relay& relay() { return group_.relay; }
+  bool isInStep() const { return runnable == (1U << group_.waveCount) - 1 && !hasJumped; }
+
+  bool hasJumped = false;  // then its waves may be in different functions
   // A bit for each wave.
   uint32_t runnable = 0;
   uint32_t atBarrier = 0;
@@ -60,6 +64,7 @@ class ResidentGroup {
   static constexpr size_t kMostWaves = 1024 / ir::kWaveSize;
 
   void numberLanes(std::array<uint32_t, 3> size);
+  void linkWaves();
 
   Group group_{};
   size_t stackSpacing_ = 0;

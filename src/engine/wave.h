@@ -25,6 +25,18 @@ struct Services {
   const ir::Answers* (*observe)(Wave* wave, uint64_t imm, const ir::Lanes* operands, uint64_t count);
 };
 
+enum class Stop : uint32_t { End, Barrier, Yield, Jump, Trap };
+constexpr uint32_t bitOf(Stop stop) { return 1U << static_cast<uint32_t>(stop); }
+
+// While a group's waves keep in step, compiled code goes from one to the next by itself. So the Stop that it
+// returns is the runner's, and those before the runner have all made the one stop that is left in `stops`.
+struct Relay {
+  static constexpr uint32_t kEitherStop = bitOf(Stop::End) | bitOf(Stop::Barrier);
+
+  Wave* runner;
+  uint32_t stops;  // at which it may go on: either for the first wave of a round, and then that wave's
+};
+
 // What the waves of a group share.
 struct Group {
   uint32_t id[3];
@@ -40,6 +52,7 @@ struct Group {
   Services services;
   const Launch* launch;
   ir::GroupObserver* observer;
+  Relay relay;
 };
 
 struct LocalIds {
@@ -58,11 +71,10 @@ struct Wave {
   int32_t budget;   // a Yield takes its cost from this, and stops the wave once nothing is left
   uint32_t pc;      // of the last operation that could fault
   uint64_t detail;  // a Jump's address, or a Trap's number
+  Wave* next[2];    // in the relay, after an End and after a Barrier; null to return
 };
 
-enum class Stop : uint32_t { End, Barrier, Yield, Jump, Trap };
-
-using CompiledEntry = Stop (*)(Wave* wave, std::byte* frame, const Group* group);
+using CompiledEntry = Stop (*)(Wave* wave, std::byte* frame, Group* group);
 
 // MXCSR. Compiled code may set the second while it runs, and so while a service does.
 constexpr uint32_t kDefaultFloatMode = 0x1f80;
