@@ -62,16 +62,28 @@ Expr isInClasses(Alu& x) {
   const uint64_t normal = uint64_t{1} << (isHalf ? 10 : FloatFormat(x.a).fractionBits);
   const uint64_t infinite = sizeBits & ~(normal - 1);
   const Expr size = x.a & sizeBits;
-  const auto isBetween = [size](uint64_t first, uint64_t end) {
-    return lessUnsigned(size - first, end - first);
+  // In order of size: zeros, denormals, normals, infinities, and signalling and quiet NaNs.
+  const std::array<uint64_t, 7> starts{0,           1, normal, infinite, infinite + 1, infinite + normal / 2,
+                                       sizeBits + 1};
+  constexpr std::array<uint32_t, 6> kPositiveBits{6, 7, 8, 9, 0, 1};
+  constexpr std::array<uint32_t, 6> kNegativeBits{5, 4, 3, 2, 0, 1};
+  const auto isNamed = [&](const std::array<uint32_t, 6>& bits) {
+    const auto isWanted = [&](size_t kind) { return testBit(x.b, bits[kind]); };
+    std::optional<Expr> found;
+    for (size_t first = 0, end = 1; first < bits.size(); first = end++) {
+      // Neighbours that a constant names are one range.
+      while (end < bits.size() && isWanted(first).constant() &&
+             isWanted(end).constant() == isWanted(first).constant())
+        end++;
+      const Expr isIn = end == bits.size() ? ~lessUnsigned(size, starts[first])
+                        : starts[end] - starts[first] == 1
+                            ? equal(size, starts[first])
+                            : lessUnsigned(size - starts[first], starts[end] - starts[first]);
+      found = found ? *found | (isWanted(first) & isIn) : isWanted(first) & isIn;
+    }
+    return *found;
   };
-  const auto wanted = [&](uint32_t negative) {
-    return select(testBit(x.a, signBit), testBit(x.b, negative), testBit(x.b, 11 - negative));
-  };
-  const uint64_t quiet = infinite + normal / 2;
-  return (testBit(x.b, 0) & isBetween(infinite + 1, quiet)) | (testBit(x.b, 1) & ~lessUnsigned(size, quiet)) |
-         (wanted(2) & equal(size, infinite)) | (wanted(3) & isBetween(normal, infinite)) |
-         (wanted(4) & isBetween(1, normal)) | (wanted(5) & equal(size, 0));
+  return select(testBit(x.a, signBit), isNamed(kNegativeBits), isNamed(kPositiveBits));
 }
 
 void addFamily(SemanticsTable& table, std::span<const Condition> conditions,

@@ -44,14 +44,16 @@ void addClassTests(Rows& rows, const std::string& suffix) {
   addForms(rows, {"v_cmp_class_" + suffix, kShort, holds});
   addPlainForm(rows, {"v_cmpx_class_" + suffix, kShort | kWritesExec, holds});
 
-  // Any bits at all, for signalling NaNs; and each class as a constant, as the compiler gives it.
-  for (u32 index = 0; index < 10; ++index) {
-    addPlainForm(rows, {"v_cmp_class", 0, [=](T a) { return classOf(a) == index; }});
+  // Any bits at all, for signalling NaNs; and constants, as the compiler gives them: each class, and
+  // neighbours with and without gaps.
+  for (const u32 mask :
+       {1, 2, 4, 8, 0x10, 0x20, 0x40, 0x80, 0x100, 0x200, 3, 0x90, 0x1f8, 0x207, 0x260, 0x2a9, 0x3c2}) {
+    addPlainForm(rows, {"v_cmp_class", 0, [=](T a) { return bit(mask, classOf(a)); }});
     Row& row = rows.back();
-    row.text = "s_movk_i32 s48, " + hex(1 << index) + "; v_cmp_class_" + suffix + "_e64 " +
+    row.text = "s_movk_i32 s48, " + hex(mask) + "; v_cmp_class_" + suffix + "_e64 " +
                (row.text.find("vcc") == std::string::npos ? "s[16:17], " : "vcc, ") +
                registerName('v', 4, 8 * sizeof(T)) + ", s48";
-    if (index == 0) row.prepare = nullptr;
+    if (mask == 1 || mask == 0x2a9) row.prepare = nullptr;
   }
 }
 
