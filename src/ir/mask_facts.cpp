@@ -66,13 +66,14 @@ void MaskFacts::makeGuesses(const Loop& loop) {
                        [&](Value phi) { return function_[phi].type == Type::Bool; });
   for (const Value phi : phis) loopPhis_[phi] = {.entry = entry, .back = back};
 
-  // A divergent loop ends each turn with running &= ~done.
+  // A divergent loop ends each turn with running = entering & ~done, and every lane may have entered.
   const auto isPair = [&](Value running, Value done) {
-    const Node& next = function_[function_[running].args[back]];
-    return running != done && next.op == Op::And && std::ranges::any_of(next.args, [&](Value factor) {
-             return function_[factor].op == Op::Not &&
-                    function_[factor].args[0] == function_[done].args[back];
-           });
+    const auto isNotDone = [&](Value mask) {
+      return function_[mask].op == Op::Not && function_[mask].args[0] == function_[done].args[back];
+    };
+    const Value next = function_[running].args[back];
+    return running != done && (isNotDone(next) || (function_[next].op == Op::And &&
+                                                   std::ranges::any_of(function_[next].args, isNotDone)));
   };
   for (const Value running : phis) {
     for (const Value done : phis) {
