@@ -8,6 +8,13 @@ bool Plan::readsAcrossLanes(ir::Value user, size_t position) const {
          (position == 0 && (op == ir::Op::Shuffle || has(op, ir::kUniform)));
 }
 
+bool Plan::isLogicOnMasks(ir::Value value) const {
+  using ir::Op;
+  const Op op = function[value].op;
+  return (op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Not || op == Op::Select) &&
+         function[value].type == ir::Type::Bool;
+}
+
 std::vector<ir::Value> Plan::partsOf(ir::Value load) const {
   std::vector<ir::Value> parts;
   for (uint32_t i = index(load) + 1; function.nodes[i].op == ir::Op::Part; i++) {
@@ -26,6 +33,7 @@ Plan makePlan(const ir::Function& function, engine::VectorExtension extension, u
   chooseForms(plan, rowLanes);
   chooseDenormalMode(plan);
   findRegions(plan);
+  findPartialWords(plan);
   cutSegments(plan);
   layOutFrame(plan);
   return plan;

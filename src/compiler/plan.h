@@ -77,6 +77,8 @@ struct ValuePlan {
   std::vector<ir::Value> operands;  // the node's, with an address replaced by its terms
   bool isRemade = false;            // cheaper to fetch again where it is used than to keep
   bool needsWord = false;           // a per-chunk mask that is collected into 64 bits
+  bool isPartial = false;           // a Word that holds only the lanes that its region is running
+  bool feedsPartial = false;        // a per-chunk mask that such a word is made from
   bool hasSlot = false;
   Flush flush = Flush::ByBits;  // of a FlushDenormal
 };
@@ -91,7 +93,8 @@ struct Region {
   ir::Loop loop;
   ir::BlockId entry = ir::kNoBlock;  // the blocks before and after it
   ir::BlockId exit = ir::kNoBlock;
-  uint32_t interleave = 1;  // chunks at a time, to hide latency
+  uint32_t interleave = 1;       // chunks at a time, to hide latency
+  std::vector<ir::Value> nodes;  // those that run
   std::vector<ir::Value> inputs;
   std::vector<ir::Value> outputs;
 };
@@ -125,6 +128,7 @@ struct Plan {
   bool isKeptWhole(ir::Value value) const {
     return !isPerChunk((*this)[value].form) || function[value].type == ir::Type::Bool;
   }
+  bool isLogicOnMasks(ir::Value value) const;
   // Whether `user` reads other lanes of this operand than its own.
   bool readsAcrossLanes(ir::Value user, size_t position) const;
   std::vector<ir::Value> partsOf(ir::Value load) const;
@@ -138,6 +142,7 @@ void chooseForms(Plan& plan, uint32_t rowLanes);
 void findWindows(Plan& plan);  // a part of that
 void chooseDenormalMode(Plan& plan);
 void findRegions(Plan& plan);
+void findPartialWords(Plan& plan);
 void cutSegments(Plan& plan);
 void layOutFrame(Plan& plan);
 

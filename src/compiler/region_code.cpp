@@ -1,5 +1,7 @@
 #include "compiler/region_code.h"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 #include <map>
 
 #include "compiler/loop_phi.h"
@@ -24,15 +26,13 @@ class RegionCode {
     for (const ir::Value input : region_.inputs) values_.fetchForWave(input);
     std::vector<ir::Value> masks;
     llvm::copy_if(region_.outputs, std::back_inserter(masks),
-                  [&](ir::Value value) { return plan_[value].needsWord; });
+                  [&](ir::Value value) { return plan_[value].needsWord || plan_[value].isPartial; });
     const Carried words =
         emitLaneLoop(b_, plan_.lanes * region_.interleave, Carried(masks.size(), b_.getInt64(0)),
                      [&](llvm::Value* lane, Carried collected) {
                        runChunks(lane);
-                       for (const Chunk& chunk : chunks_) {
-                         for (size_t i = 0; i < masks.size(); i++)
-                           collected[i] = collectBits(values_, collected[i], masks[i], chunk);
-                       }
+                       for (size_t i = 0; i < masks.size(); i++)
+                         collected[i] = b_.CreateOr(collected[i], wordHere(masks[i]));
                        return collected;
                      });
     for (size_t i = 0; i < masks.size(); i++) values_.defineWord(masks[i], words[i]);
@@ -98,18 +98,44 @@ class RegionCode {
   void emitBlock(BlockId id) {
     const ir::Block& block = f_[id];
     b_.SetInsertPoint(starts_[id]);
+    for (const ir::Value phi : block.phis) feedPartials(phi);
     for (const ir::Value value : llvm::ArrayRef(block.body).drop_back()) {
       if (f_[value].op == Op::AnyActive)
         values_.define(value, nullptr, anyActiveHere(f_[value].args[0]));
       else
         forEachInstance(value, [&](Chunk* chunk) { nodes_.emit(value, chunk); });
+      feedPartials(value);
     }
     if (block.successors.size() == 1) return leave(id, block.successors[0]);
     b_.CreateCondBr(values_.scalar(f_[block.body.back()].args[0]), starts_[block.successors[0]],
                     starts_[block.successors[1]]);
   }
 
+  void feedPartials(ir::Value mask) {
+    if (plan_[mask].feedsPartial) values_.defineWord(mask, wordHere(mask));
+  }
+
+  // With the bits of the running chunks alone.
+  llvm::Value* wordHere(ir::Value mask) {
+    const auto lanes = static_cast<uint32_t>(plan_.lanes * chunks_.size());
+    const auto placed = [&](llvm::Value* bits) {
+      return b_.CreateShl(b_.CreateZExt(bits, b_.getInt64Ty()), chunks_[0].firstLane);
+    };
+    if (plan_[mask].isPartial)
+      return b_.CreateAnd(values_.word(mask), placed(llvm::Constant::getAllOnesValue(b_.getIntNTy(lanes))));
+    if (plan_.hasMaskRegisters && chunks_.size() > 1) {
+      llvm::SmallVector<llvm::Value*> vectors;
+      for (const Chunk& chunk : chunks_) vectors.push_back(values_.vector(mask, chunk));
+      return placed(b_.CreateBitCast(llvm::concatenateVectors(b_, vectors), b_.getIntNTy(lanes)));
+    }
+    llvm::Value* word = b_.getInt64(0);
+    for (const Chunk& chunk : chunks_) word = collectBits(values_, word, mask, chunk);
+    return word;
+  }
+
   llvm::Value* anyActiveHere(ir::Value mask) {
+    if (plan_[mask].isPartial && region_.loop.contains(f_[mask].block))
+      return b_.CreateIsNotNull(wordHere(mask));
     llvm::Value* active = values_.vector(mask, chunks_[0]);
     for (const Chunk& chunk : llvm::ArrayRef(chunks_).drop_front())
       active = b_.CreateOr(active, values_.vector(mask, chunk));

@@ -41,6 +41,7 @@ class RegionFinder {
                             ? 1
                             : chooseInterleave(nodes, loop);
     for (const BlockId block : loop.blocks) plan_.blocks[index(block)].region = plan_.regions.size();
+    region.nodes = nodes;
     plan_.regions.push_back(std::move(region));
   }
 

@@ -49,11 +49,8 @@ class Cutter {
   bool isUnderWay(Value value) const { return segmentOf_[index(value)] == number_; }
 
   bool isLogicOnWords(Value value) const {
-    const Node& node = f_[value];
-    const bool isLogic = node.op == Op::And || node.op == Op::Or || node.op == Op::Xor ||
-                         node.op == Op::Not || node.op == Op::Select;
-    return isLogic && node.type == ir::Type::Bool && isPerChunk(plan_[value].form) &&
-           std::ranges::none_of(node.args, [&](Value operand) { return isUnderWay(operand); });
+    return plan_.isLogicOnMasks(value) && isPerChunk(plan_[value].form) &&
+           std::ranges::none_of(f_[value].args, [&](Value operand) { return isUnderWay(operand); });
   }
 
   bool needsNewSegment(Value value) const {

@@ -101,6 +101,39 @@ TEST(barriersAfterWavesHaveLeft) {
   });
 }
 
+// Any set of waves leaves after any barrier, while one wave is slow enough to lose its turn.
+__global__ void leaveAsTold(u32* out, const u32* flag) {
+  __shared__ u32 total;
+  const u32 wave = __builtin_amdgcn_readfirstlane(threadIdx.x / kWave);
+  u32 seen = 0;
+  if (threadIdx.x == 0) total = 0;
+  __syncthreads();
+  for (u32 round = 0; round < (blockIdx.x >> 2 * wave) % 4; ++round) {
+    for (u32 spins = 0; wave == scramble(blockIdx.x + round) % 8 && spins < 100; ++spins)
+      spins += __atomic_load_n(flag, __ATOMIC_RELAXED);
+    atomicAdd(&total, wave + 1);
+    __syncthreads();
+    seen = scramble(seen) + total;
+    __syncthreads();
+  }
+  out[globalId()] = seen;
+}
+
+TEST(wavesLeaveInEveryOrder) {
+  const DeviceArray<u32> out(256 * 256, 7);
+  const DeviceArray<u32> flag(1);
+  leaveAsTold<<<256, 256>>>(out.data(), flag.data());
+  expectEach("out", out.read(), [](u32 i) {
+    const auto roundsOf = [&](u32 wave) { return (i / 256 >> 2 * wave) % 4; };
+    u32 seen = 0;
+    for (u32 round = 0, total = 0; round < roundsOf(i % 256 / kWave); ++round) {
+      for (u32 wave = 0; wave < 4; ++wave) total += round < roundsOf(wave) ? (wave + 1) * kWave : 0;
+      seen = scramble(seen) + total;
+    }
+    return seen;
+  });
+}
+
 // clang 15 cannot compile these functions at -O0.
 #ifdef __OPTIMIZE__
 TEST(barriersThatCount) {
