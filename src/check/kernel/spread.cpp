@@ -28,8 +28,9 @@ FOR_EACH_CPU uint32_t bitsInAny(const uint32_t* values) {
 struct Summary {
   uint32_t least;
   uint32_t most;
-  bool hasStrays;  // some active lane is not where the stride would have it
-  bool isFar;
+  // These are words, since Bools would be returned through memory.
+  uint32_t strays;  // 0 if each active lane is where the stride would have it
+  uint32_t highs;   // 0 if the low halves say it all
 };
 
 // Writes the low halves of `from + offset`, with an active lane's in place of each inactive one's.
@@ -76,7 +77,7 @@ template <bool kIsFull, bool kScales = false, class T>
   join(most, least, most);
   least = __builtin_shufflevector(most, most, 4, 5, 6, 7, 0, 1, 2, 3);
   most = most > least ? most : least;
-  return {~most[0], most[1], most[2] != 0, most[3] != 0};
+  return {~most[0], most[1], most[2], most[3]};
 }
 
 FOR_EACH_CPU Summary summarizeNarrow(const uint32_t* from, uint32_t offset, uint64_t lanes, uint32_t stride,
@@ -123,10 +124,10 @@ void Spread::measure(const ir::Lanes& given, int64_t offset, Storage& storage, b
   const Summary summary = given.bytes == 8 ? summarizeWide(wide, offset - origin, lanes, stride, lows)
                                            : summarizeNarrow(static_cast<const uint32_t*>(given.elements),
                                                              offset, lanes, stride, lows);
-  const bool isNear = !summary.isFar && origin + summary.least <= origin + summary.most;
+  const bool isNear = summary.highs == 0 && origin + summary.least <= origin + summary.most;
   if (isNear && summary.least == summary.most) {
     setRegular(known, 0);
-  } else if (isNear && !summary.hasStrays && summary.most - summary.least < kWaveSize * stride) {
+  } else if (isNear && summary.strays == 0 && summary.most - summary.least < kWaveSize * stride) {
     setRegular(known, stride);
   } else if (isNear) {
     setIrregular(lows, origin, summary.least, summary.most, wantsRuns);
@@ -147,7 +148,7 @@ void Spread::measure(const Indexed& given, Storage& storage) {
     const uint64_t below = uint64_t{indices[lowest] + kSignBit - summary.least} * given.scale;
     const uint64_t span = uint64_t{summary.most - summary.least} * given.scale;
     if (span == 0) return setRegular(known, 0);
-    if (!summary.hasStrays && summary.most - summary.least < kWaveSize * stride)
+    if (summary.strays == 0 && summary.most - summary.least < kWaveSize * stride)
       return setRegular(known, int64_t{stride} * given.scale);
     if (span <= kMiddle && known - below <= known - below + span)
       return setIrregular(lows, known - kMiddle, kMiddle - below, kMiddle - below + span, true);
