@@ -1,5 +1,6 @@
 #include "check/kernel/monitor.h"
 
+#include "check/kernel/apertures.h"
 #include "check/kernel/contents.h"
 #include "check/kernel/sites.h"
 
@@ -10,8 +11,6 @@ using ir::Space;
 
 // rocBLAS's kernels read this address of LDS to clear registers, since the hardware gives zeros.
 constexpr uint64_t kSourceOfZeros = 0xf00000;
-// A negative index takes a flat address below its aperture, where no other memory is.
-constexpr uint64_t kBelowAperture = uint64_t{1} << 31U;
 
 uint64_t lowestOf(uint64_t lanes) { return lanes & -lanes; }
 
@@ -205,19 +204,17 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
   }
 
   void inFlat(const Access& access, const Spread& spread) {
-    if (spread.start < spread.end && spread.end < (uint64_t{ir::kLocalAperture} << 32U) - kBelowAperture)
+    if (spread.start < spread.end && spread.end < apertureOf(Space::Local) - kBelowAperture)
       return inGlobal(access, spread);
     uint64_t left = spread.lanes;
     for (const Space space : {Space::Private, Space::Local}) {
-      const uint64_t base = uint64_t{space == Space::Local ? ir::kLocalAperture : ir::kPrivateAperture}
-                            << 32U;
-      const auto isMeant = [&](uint64_t address) {
-        return address - base + kBelowAperture <= kBelowAperture + UINT32_MAX;
-      };
+      const auto isMeant = [&](uint64_t address) { return isMeantFor(space, address); };
       const uint64_t lanes =
           isMeant(spread.start) && isMeant(spread.end) ? left : lanesWhere(spread, left, isMeant);
       if (lanes == 0) continue;
-      inOwn(access, Spread(spread.addresses, -static_cast<int64_t>(base), spread.bytes, lanes, storage_[1]),
+      inOwn(access,
+            Spread(spread.addresses, -static_cast<int64_t>(apertureOf(space)), spread.bytes, lanes,
+                   storage_[1]),
             space);
       left &= ~lanes;
     }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "check/kernel/apertures.h"
 #include "check/kernel/findings.h"
 #include "runtime/align.h"
 #include "runtime/runtime.h"
@@ -79,10 +80,10 @@ void Bounds::report(const ptx::AccessSite& site, const ptx::Miss& miss) const {
       launch_, report::deviceTrace(launch_.code, stackOf(site, miss)),
       launch_.workItem(miss.group, miss.item / ir::kWaveSize, miss.item % ir::kWaveSize), miss.count};
   const check::Operation operation = operationOf(site.op);
-  const uint64_t aperture = miss.address >> 32U;
-  if (aperture == ir::kLocalAperture || aperture == ir::kPrivateAperture) {
-    const ir::Space space = aperture == ir::kLocalAperture ? ir::Space::Local : ir::Space::Private;
-    return check::reportOutside(culprit, {operation, space, static_cast<uint32_t>(miss.address), site.bytes});
+  for (const ir::Space space : {ir::Space::Local, ir::Space::Private}) {
+    if (check::isMeantFor(space, miss.address))
+      return check::reportOutside(culprit,
+                                  {operation, space, static_cast<uint32_t>(miss.address), site.bytes});
   }
   const check::Heap::Found found = check::Heap::get().find(miss.address, site.bytes);
   if (found.verdict != check::Heap::Verdict::Fine)
