@@ -53,6 +53,7 @@ struct Libdw {
   WAVETANK_IMPORT(rowAt, dwarf_getsrc_die);
   WAVETANK_IMPORT(rowAddress, dwarf_lineaddr);
   WAVETANK_IMPORT(rowLine, dwarf_lineno);
+  WAVETANK_IMPORT(rowColumn, dwarf_linecol);
   WAVETANK_IMPORT(rowFile, dwarf_linesrc);
   WAVETANK_IMPORT(files, dwarf_getsrcfiles);
   WAVETANK_IMPORT(fileName, dwarf_filesrc);
@@ -113,7 +114,9 @@ class Unit {
     if (!functions_) indexFunctions(entries_, functions_.emplace(), 0);
     std::vector<Dwarf_Die> scopes = scopesAt(address);
     std::vector<SourceFrame> frames;
-    SourceFrame place = placeOf(libdw().rowAt(&lines_, address));
+    Dwarf_Line* row = libdw().rowAt(&lines_, address);
+    SourceFrame place = placeOf(row);
+    if (int column = 0; libdw().rowColumn(row, &column) == 0) place.column = column;
     for (size_t i = 0; i < std::max<size_t>(scopes.size(), 1); ++i) {
       Dwarf_Die* scope = i < scopes.size() ? &scopes[i] : nullptr;
       if (place.line == 0) place = nearestPlace(address, scope);

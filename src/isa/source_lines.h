@@ -21,6 +21,7 @@ struct SourceFrame {
   std::string function;  // mangled where the file has that; empty if unknown
   std::string file;
   uint32_t line = 0;
+  uint32_t column = 0;  // from 1; known only for the innermost frame
 };
 
 // For one thread at a time. A file that is damaged, or has no debug information, has no lines.

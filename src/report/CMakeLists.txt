@@ -1,9 +1,9 @@
 find_package(nlohmann_json REQUIRED)
 
 wavetank_layer(report
-  SOURCES baseline.cpp excerpts.cpp files.cpp finding.cpp html.cpp images.cpp journal.cpp json.cpp kind.cpp
-          locked_file.cpp policy.cpp ranks.cpp sarif.cpp session.cpp sink.cpp stacks.cpp suppressions.cpp text.cpp
-          timeline_file.cpp trace.cpp
+  SOURCES atomic_calls.cpp baseline.cpp excerpts.cpp files.cpp finding.cpp html.cpp images.cpp journal.cpp
+          json.cpp kind.cpp locked_file.cpp policy.cpp ranks.cpp sarif.cpp session.cpp sink.cpp stacks.cpp
+          suppressions.cpp text.cpp timeline_file.cpp trace.cpp
   USES wavetank_isa)
 target_link_libraries(wavetank_report PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(sarif.cpp PROPERTIES COMPILE_DEFINITIONS WAVETANK_VERSION="${PROJECT_VERSION}")

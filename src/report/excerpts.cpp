@@ -66,6 +66,10 @@ std::map<std::string, Excerpts> excerptsOf(const Report& report) {
   return byFile;
 }
 
+std::string sourceLine(const std::string& file, uint32_t line) {
+  return cutExcerpts(readSource(file).value_or(""), {line}).lines[line];
+}
+
 std::string hashOfLineText(std::string text) {
   text.erase(std::min(text.find("//"), text.size()));
   std::erase_if(text, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });

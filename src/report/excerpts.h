@@ -19,6 +19,9 @@ struct Excerpts {
 // as source code is: a report from elsewhere must not get a private file into a page.
 std::map<std::string, Excerpts> excerptsOf(const Report& report);
 
+// One line, on the same terms. Empty if it cannot be read.
+std::string sourceLine(const std::string& file, uint32_t line);
+
 // For Location::lineHash. Spaces and comments do not count.
 std::string hashOfLineText(std::string text);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "report/atomic_calls.h"
 #include "report/sink.h"
 
 namespace wavetank::check {
@@ -49,6 +50,11 @@ bool isFlagFor(const Manner& store, const Manner& reader) {
 
 bool conflicts(const Manner& a, const Manner& b) {
   return (a.writes || b.writes) && !(a.isSync && b.isSync) && !isFlagFor(a, b) && !isFlagFor(b, a);
+}
+
+Manner mannerInSource(Manner manner) {
+  manner.isSync = manner.isSync || (manner.mayBeFlag && report::isAtomicInSource(manner.site));
+  return manner;
 }
 
 bool handsOver(const Manner& writer, const Manner& observer) {
@@ -201,7 +207,7 @@ void Judge::compareWithRecord(const Side& side, const Manner& manner, std::span<
   const bool isImplicit = !overlap;
   if (isImplicit && known[kDeliberate] < known[kPromised])
     overlap = record.bytes.after(known[kDeliberate], ranges);
-  if (!overlap) return;
+  if (!overlap || !conflicts(mannerInSource(manner), mannerInSource(record.manner))) return;
   const Stamp earlier{record.latest->stamp.track, overlap.tick};
   suspect({side, sideOf(record.latest, record.manner, record.block), overlap,
            isImplicit ? sideEffectThatPassed(earlier) : Origin{}, isImplicit},

@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "report/atomic_calls.h"
+
 namespace wavetank::check::waves {
 namespace {
 
@@ -13,6 +15,13 @@ uint32_t groupsOnAxis(const LaunchInfo& info, size_t axis) {
 
 report::TraceRef siteOf(const Actor& actor) {
   return actor.site != 0 ? report::traceById(actor.site) : nullptr;
+}
+
+Use useInSource(const Actor& actor) {
+  const bool mayBeAtomic = actor.use == Use::Word || actor.use == Use::Read;
+  if (!mayBeAtomic || !report::isAtomicInSource(siteOf(actor))) return actor.use;
+  // A load of wider scope would have been marked as such.
+  return actor.use == Use::Word ? Use::Flag : Use::GroupRead;
 }
 
 // Ids depend on which thread came first; addresses do not.
@@ -120,6 +129,8 @@ void LaunchRaces::emitHeld() {
 
 // The finding is the same whichever side ran first.
 void LaunchRaces::emit(const Race& race, uint64_t count) const {
+  if (!canRace(useInSource(race.first), useInSource(race.second), race.first.group == race.second.group))
+    return;
   Actor write = race.first;
   Actor other = race.second;
   const auto rank = [](const Actor& actor) { return int{isWrite(actor.use)} + int{isStore(actor.use)}; };
@@ -133,9 +144,11 @@ void LaunchRaces::emit(const Race& race, uint64_t count) const {
     const uint32_t first = std::countr_zero(race.bytes);
     const uint32_t size = std::min<uint32_t>(std::countr_one(race.bytes >> first), write.laneBytes);
     const uintptr_t address = race.lineAddress + first;
-    const std::string where = race.block != nullptr ? race.block->describe(address, size)
-                                                    : fmt::format("bytes {}-{} of {} bytes of LDS", address,
-                                                                  address + size - 1, info_.localBytes);
+    const std::string bytes =
+        size == 1 ? fmt::format("byte {}", address) : fmt::format("bytes {}-{}", address, address + size - 1);
+    const std::string where = race.block != nullptr
+                                  ? race.block->describe(address, size)
+                                  : fmt::format("{} of {} bytes of LDS", bytes, info_.localBytes);
     const auto label = [&](const Actor& by) {
       return fmt::format("{} by {}", nounFor(by.use), nameOf(info_, by.group, by.wave, laneOf(by, first)));
     };
