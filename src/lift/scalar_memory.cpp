@@ -11,14 +11,22 @@ using isa::Instruction;
 constexpr uint32_t kShaderMegahertz = 1700;
 constexpr uint32_t kWallClockMegahertz = 100;
 
-// The low two bits of an offset are ignored.
+// LLVM may split an aligned address into parts that are not, so it is their sum that is rounded down.
+Place plainPlaceOf(Wave& wave, const Instruction& in, int32_t firstByte, uint8_t flags) {
+  const Expr base = wave.read(in.base);
+  if (!in.scalarOffset && in.offset % 4 == 0)
+    return {ir::Space::Global, base, in.offset + firstByte, wave.boolean(true), flags};
+  const Expr variable = in.scalarOffset ? wave.read(in.scalarOffset) : wave.b32(0);
+  const Expr address = (base + zeroExtend(variable) + (in.offset & 3)) & ~uint64_t{3};
+  return {ir::Space::Global, address, (in.offset & ~3) + firstByte, wave.boolean(true), flags};
+}
+
 Place placeOf(Wave& wave, const Instruction& in, uint32_t firstByte, uint32_t bytes) {
+  const auto flags = static_cast<uint8_t>(ir::kScalar | (in.glc ? ir::kCoherent : 0));
+  if (!in.opcode->has(isa::kBuffer)) return plainPlaceOf(wave, in, static_cast<int32_t>(firstByte), flags);
+  // The low two bits of an offset are ignored.
   const Expr variable = in.scalarOffset ? wave.read(in.scalarOffset) & ~3 : wave.b32(0);
   const auto offset = static_cast<int32_t>((in.offset & ~3) + firstByte);
-  const auto flags = static_cast<uint8_t>(ir::kScalar | (in.glc ? ir::kCoherent : 0));
-  if (!in.opcode->has(isa::kBuffer)) {
-    return {ir::Space::Global, wave.read(in.base) + zeroExtend(variable), offset, wave.boolean(true), flags};
-  }
   const BufferDescriptor buffer(wave, in.base);
   const Expr size = buffer.records() * maxUnsigned(buffer.stride(), 1);
   return {ir::Space::Global, buffer.base() + zeroExtend(variable), offset,

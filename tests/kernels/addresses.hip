@@ -324,6 +324,22 @@ TEST(unrolledLoopWithAnExitInEachStep) {
   });
 }
 
+// As LLVM reads word k of a table whose byte k it has just read.
+TEST(scalarLoadsOfAlignedSumsOfUnalignedParts) {
+  std::vector<u32> values(8);
+  for (u32 n = 0; n < values.size(); ++n) values[n] = scramble(n);
+  const DeviceArray<u32> table(values);
+  const auto run = [data = reinterpret_cast<const u8*>(table.data())] __device__(u32, u32 group) {
+    u32 byRegister = 0;
+    u32 byConstant = 0;
+    asm volatile("s_load_dword %0, %2, %3\ns_load_dword %1, %4, 3\ns_waitcnt lgkmcnt(0)"
+                 : "=&s"(byRegister), "=&s"(byConstant)
+                 : "s"(data + group), "s"(3 * group), "s"(data + 4 * group + 1));
+    return byRegister - 3 * byConstant;
+  };
+  expectEach("out", runEach(run), [&](u32 i) { return values[i / 100] - 3 * values[i / 100 + 1]; });
+}
+
 int main(int argc, char** argv) {
   addLinearPatterns();
   addWrappingPatterns();
