@@ -135,12 +135,13 @@ TEST_F(Memory, AReleasedBufferLastsUntilItsCommandsHaveRun) {
 
 TEST_F(Memory, CopiesRowsWithUnmappedPagesBetweenThem) {
   constexpr size_t kPage = 4096;
+  constexpr size_t kIntsEachPage = kPage / sizeof(int);
   auto* pages =
       static_cast<int*>(mmap(nullptr, 3 * kPage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  ASSERT_EQ(mprotect(pages + kPage / sizeof(int), kPage, PROT_NONE), 0);
+  ASSERT_EQ(mprotect(pages + kIntsEachPage, kPage, PROT_NONE), 0);
   ok(clEnqueueReadBufferRect(queue, bufferOf({5, 6}), CL_TRUE, Triple{}.data(), Triple{}.data(),
                              Triple{4, 2, 1}.data(), 0, 0, 2 * kPage, 0, pages, 0, nullptr, nullptr));
-  EXPECT_EQ((Ints{pages[0], pages[2 * kPage / sizeof(int)]}), (Ints{5, 6}));
+  EXPECT_EQ((Ints{pages[0], pages[2 * kIntsEachPage]}), (Ints{5, 6}));
   munmap(pages, 3 * kPage);
 }
 

@@ -114,11 +114,10 @@ TEST(RandomSchedule, SomeSeedExposesAMissingWait) {
 
 TEST(History, StaysFlat) {
   // What malloc caches for each thread would count as in use.
-  const std::string uncached = "GLIBC_TUNABLES=glibc.malloc.tcache_count=0 ";
+  const std::string command =
+      "GLIBC_TUNABLES=glibc.malloc.tcache_count=0 wavetank check --checks -leak ./schedules ";
   for (const std::string name : {"flat-without-waits", "flat-with-new-streams"})
-    EXPECT_THAT(shell(uncached + "wavetank check --checks -leak ./schedules " + name),
-                testing::FieldsAre(0, "42\n", testing::_))
-        << name;
+    EXPECT_THAT(shell(command + name), testing::FieldsAre(0, "42\n", testing::_)) << name;
 }
 
 }  // namespace
