@@ -120,7 +120,7 @@ engine::jit::MachineCode compile(const engine::jit::Request& request) {
   const Dump dump(request.function);
   const ir::Function function = ir::deserialize(request.function);
   dump.write("ir", [&] { return ir::print(function); });
-  const Plan plan = makePlan(function, request.extension, request.rowLanes);
+  const Plan plan = makePlan(function, request);
 
   llvm::TargetMachine& machine = machineFor(request.extension);
   llvm::LLVMContext context;

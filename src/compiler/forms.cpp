@@ -176,10 +176,10 @@ void markRemade(Plan& plan) {
 
 }  // namespace
 
-void chooseForms(Plan& plan, uint32_t rowLanes) {
+void chooseForms(Plan& plan, const engine::jit::Request& request) {
   const ir::Function& f = plan.function;
-  const auto inWave = findStrides(f, ir::kWaveSize, rowLanes);
-  const auto inChunk = findStrides(f, plan.lanes, rowLanes);
+  const auto inWave = findStrides(f, ir::kWaveSize, request.rowLanes);
+  const auto inChunk = findStrides(f, plan.lanes, request.rowLanes);
   for (size_t i = 0; i < f.nodes.size(); i++) {
     const Op op = f.nodes[i].op;
     const bool isForWave = has(op, ir::kEnds) || op == Op::Fence || op == Op::Interrupt ||
@@ -201,9 +201,10 @@ void chooseForms(Plan& plan, uint32_t rowLanes) {
     planAccess(plan, Value{i}, followsLanes);
     if (f.nodes[i].access().space != ir::Space::Global) continue;
     const size_t block = index(f.nodes[i].block);
-    plan.addresses[Value{i}].prefetch = runsAlone[block]  ? Prefetch::Turn
-                                        : isInLoop[block] ? Prefetch::None
-                                                          : Prefetch::Stream;
+    const bool isStream = !isInLoop[block] && (f.nodes[i].op != Op::Load || request.prefetchesLoads);
+    plan.addresses[Value{i}].prefetch = runsAlone[block] ? Prefetch::Turn
+                                        : isStream       ? Prefetch::Stream
+                                                         : Prefetch::None;
   }
   findWindows(plan);
   dropUnused(plan);

@@ -23,14 +23,14 @@ std::vector<ir::Value> Plan::partsOf(ir::Value load) const {
   return parts;
 }
 
-Plan makePlan(const ir::Function& function, engine::VectorExtension extension, uint32_t rowLanes) {
-  const bool avx512 = extension > engine::VectorExtension::Avx2;
+Plan makePlan(const ir::Function& function, const engine::jit::Request& request) {
+  const bool avx512 = request.extension > engine::VectorExtension::Avx2;
   // A chunk that spans two rows of a group has no regular addresses, which costs more than narrow vectors.
-  const uint32_t lanes = avx512 && rowLanes != 8 ? 16 : 8;
+  const uint32_t lanes = avx512 && request.rowLanes != 8 ? 16 : 8;
   Plan plan{function, avx512, lanes, {}, {}, {}, {}, {}};
   plan.values.resize(function.nodes.size());
   plan.blocks.resize(function.blocks.size());
-  chooseForms(plan, rowLanes);
+  chooseForms(plan, request);
   chooseDenormalMode(plan);
   findRegions(plan);
   findPartialWords(plan);

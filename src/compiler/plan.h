@@ -30,7 +30,7 @@ constexpr bool isPerChunk(Form form) { return form >= Form::Chunked; }
 // What lies beyond the lanes of a regular access is mostly for the waves that come next.
 enum class Prefetch : uint8_t {
   None,
-  Stream,  // outside loops: the processor's own prefetching stops at each page
+  Stream,  // outside loops
   Turn,    // in a loop without barriers, which a wave runs by itself in strides that nothing can foresee
 };
 
@@ -135,10 +135,10 @@ struct Plan {
 };
 
 // The function must have been optimised, and must outlive the plan.
-Plan makePlan(const ir::Function& function, engine::VectorExtension extension, uint32_t rowLanes);
+Plan makePlan(const ir::Function& function, const engine::jit::Request& request);
 
 // The steps of makePlan, in order, each in a file of its own.
-void chooseForms(Plan& plan, uint32_t rowLanes);
+void chooseForms(Plan& plan, const engine::jit::Request& request);
 void findWindows(Plan& plan);  // a part of that
 void chooseDenormalMode(Plan& plan);
 void findRegions(Plan& plan);

@@ -48,6 +48,11 @@ VectorExtension vectorExtension() {
   return extension;
 }
 
+bool gainsByPrefetchingLoads() {
+  __builtin_cpu_init();
+  return __builtin_cpu_is("intel");
+}
+
 std::string hostVectorExtension() {
   const VectorExtension extension = vectorExtension();
   return std::string(extension == VectorExtension::None ? "" : kNames.at(static_cast<size_t>(extension)));

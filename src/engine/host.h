@@ -13,4 +13,7 @@ enum class VectorExtension : uint8_t { None, Avx2, Avx512OnAvx2, Avx512 };
 // names anything else.
 VectorExtension vectorExtension();
 
+// Whether code should prefetch the streams that it loads. Measured: Ice Lake gains by it, and Zen 3 loses.
+bool gainsByPrefetchingLoads();
+
 }  // namespace wavetank::engine

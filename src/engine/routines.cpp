@@ -102,7 +102,8 @@ void Routines::prepare(Routine& routine, ir::Function function, GroupShape shape
     throw Error("the cpu engine needs a processor with AVX2; use --engine interp");
   }
   if (mode_ != Mode::Interp && extension != VectorExtension::None) {
-    std::string request = encode(jit::Request{extension, shape.rowLanes, ir::serialize(function)});
+    std::string request =
+        encode(jit::Request{extension, gainsByPrefetchingLoads(), shape.rowLanes, ir::serialize(function)});
     try {
       routine.compiled = mode_ == Mode::Cpu ? &jit_.compileNow(request) : jit_.find(request);
     } catch (const Error& error) {

@@ -35,7 +35,7 @@ bool receiveAll(int socket, std::span<char> bytes, int timeoutMs) {
 
 std::string encode(const Request& request) {
   ir::WireWriter writer;
-  writer(request.extension, request.rowLanes, request.function);
+  writer(request.extension, request.prefetchesLoads, request.rowLanes, request.function);
   return writer.take();
 }
 
@@ -48,7 +48,7 @@ std::string encode(const MachineCode& code) {
 Request decodeRequest(std::string_view bytes) {
   Request request;
   ir::WireReader reader(bytes);
-  reader(request.extension, request.rowLanes, request.function);
+  reader(request.extension, request.prefetchesLoads, request.rowLanes, request.function);
   return request;
 }
 

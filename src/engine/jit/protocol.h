@@ -12,6 +12,7 @@ namespace wavetank::engine::jit {
 
 struct Request {
   VectorExtension extension = VectorExtension::Avx2;
+  bool prefetchesLoads = false;  // outside loops
   // In every aligned run of this many lanes, LocalIdX counts up from a multiple of it and the other ids
   // stay the same. A power of two.
   uint32_t rowLanes = 1;
