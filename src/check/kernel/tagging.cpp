@@ -31,7 +31,8 @@ uint32_t bytesLeftBy(Op op, uint64_t constant) {
 
 }  // namespace
 
-Tagging::Tagging(ir::Rewriter& rewriter, const Source& source) : g_(rewriter), source_(source) {
+Tagging::Tagging(ir::Rewriter& rewriter, const Source& source)
+    : g_(rewriter), source_(source), joiner_(rewriter) {
   const size_t count = g_.function().nodes.size();
   const std::vector<Value> live = liveNodes(g_.function());
   kinds_.resize(count);
@@ -121,15 +122,20 @@ Value Tagging::tagOf(Value value) {
   return g_.op(Op::Select, {doubtOf(value), whole, g_.b32(0)});
 }
 
+// For a value that is computed from the mask.
+Value Tagging::tagOfMask(Value mask) {
+  const Value tag = originOf(mask);
+  if (doubtOf(mask) == g_.op(Op::LtU, g_.b32(~tag::kBytes), tag)) return tag;
+  return g_.op(Op::Select, {doubtOf(mask), g_.op(Op::Or, tag, g_.b32(tag::kBytes)), g_.b32(0)});
+}
+
 Value Tagging::largestTag(Value user) {
   Value largest = g_.b32(0);
   for (const Value operand : std::vector(g_[user].args)) {
     if (isClean(operand) || isJudged_[index(operand)]) continue;
-    Value tag = originOf(operand);
-    if (g_.typeOf(operand) == Type::Bool && g_.typeOf(user) != Type::Bool) {
-      tag = g_.op(Op::Select, {doubtOf(operand), g_.op(Op::Or, tag, g_.b32(tag::kBytes)), g_.b32(0)});
-    }
-    largest = g_.op(Op::MaxU, largest, tag);
+    const bool leavesMasks = g_.typeOf(operand) == Type::Bool && g_.typeOf(user) != Type::Bool;
+    const Value tag = leavesMasks ? tagOfMask(operand) : originOf(operand);
+    largest = joiner_.join(largest, tag, !g_[operand].varying);
   }
   return largest;
 }
@@ -211,6 +217,11 @@ void Tagging::addTag(Value value) {
     case Op::Phi: result = g_.addPhi(node.block, Type::B32); break;
     case Op::Select: {
       const Value chosen = g_.op(Op::Select, {node.args[0], operand(1), operand(2)});
+      if (kind == Kind::Computed) {
+        const Value condition = tagOfMask(node.args[0]);
+        result = joiner_.join(chosen, condition, !g_[node.args[0]].varying);
+        break;
+      }
       const Value origin = g_.op(Op::And, originOf(node.args[0]), g_.b32(tag::kOrigin));
       const Value whole =
           g_.op(Op::Or, origin, g_.b32(bytesOf(node.type) << tag::kByteShift | tag::kComputed));

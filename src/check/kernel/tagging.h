@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "check/kernel/tag_joiner.h"
 #include "ir/rewriter.h"
 
 namespace wavetank::check {
@@ -41,6 +42,7 @@ class Tagging {
   ir::Value exactTag(ir::Value value);
   ir::Value bytewiseTag(ir::Value value);
   ir::Value tagAs(ir::Value value, Kind kind) { return kind == Kind::Exact ? tagOf(value) : originOf(value); }
+  ir::Value tagOfMask(ir::Value mask);
   ir::Value largestTag(ir::Value user);
   ir::Value joined(ir::Value a, ir::Value b);
   ir::Value moved(ir::Value tag, int bytes, uint32_t kept);
@@ -48,6 +50,7 @@ class Tagging {
 
   ir::Rewriter& g_;
   const Source& source_;
+  TagJoiner joiner_;
   std::vector<Kind> kinds_;
   std::vector<bool> isJudged_;
   std::vector<ir::Value> tags_;
