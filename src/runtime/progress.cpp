@@ -7,6 +7,7 @@
 #include <fstream>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "runtime/host_wait.h"
 #include "runtime/queue.h"
@@ -41,6 +42,17 @@ std::optional<uint64_t> standstill() {
     }
   }
   return state;
+}
+
+bool wereAllStuckAfter(std::chrono::steady_clock::time_point time) {
+  Runtime& runtime = Runtime::get();
+  for (uint32_t device = 0; device < runtime.deviceCount(); ++device) {
+    for (const Point& end : runtime.device(device).unfinishedWork()) {
+      const Progress& progress = end.queue->progress();
+      if (progress.isStuck() && !progress.wasStuckAfter(time)) return false;
+    }
+  }
+  return true;
 }
 
 struct ProgramThreads {
@@ -87,6 +99,7 @@ bool Progress::isHopeless() {
   isStuck_ = true;
   mayBeWaiting();
   const std::lock_guard lock(mutex_);
+  askedBefore_ = std::exchange(askedLast_, std::chrono::steady_clock::now());
   return stillness_.hasLasted();
 }
 
@@ -98,7 +111,8 @@ bool Stillness::hasLasted() {
   const std::optional<uint64_t> state = standstill();
   if (!state || *state != stateSeen_) stillSince_ = now;
   stateSeen_ = state.value_or(0);
-  if (now - stillSince_ < kStillness) return false;
+  if (now - stillSince_ < kStillness || !wereAllStuckAfter(stillSince_) || standstill() != state)
+    return false;
   const ProgramThreads threads = programThreads();
   if (threads.anyIsRunning) stillSince_ = now;
   const bool allAreBlocked = threads.count != 0 && threads.count <= blockedThreads;

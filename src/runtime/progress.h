@@ -42,12 +42,17 @@ class Progress {
   void moved();
 
   bool isStuck() const { return isStuck_; }
+  // A command that has been released may take long to call `moved`. This is true only if it has since looked
+  // at memory afresh, and found itself stuck again.
+  bool wasStuckAfter(std::chrono::steady_clock::time_point time) const { return askedBefore_.load() >= time; }
 
  private:
   Queue& queue_;
   std::atomic<bool> isStuck_ = false;
+  std::atomic<std::chrono::steady_clock::time_point> askedBefore_;  // the last time but one
 
   std::mutex mutex_;
+  std::chrono::steady_clock::time_point askedLast_;
   Stillness stillness_;
 };
 

@@ -82,6 +82,11 @@ TEST_P(EachSchedule, AWaitForAValueThatNeverComesIsADeadlock) {
 INSTANTIATE_TEST_SUITE_P(, EachSchedule, testing::Values("eager", "late", "random"),
                          [](const auto& schedule) { return schedule.param; });
 
+TEST(Deadlock, AKernelThatHasStoppedWaitingNoLongerCounts) {
+  EXPECT_THAT(shell("timeout 100 wavetank check --checks -leak --engine interp ./schedules slow-answer"),
+              testing::FieldsAre(0, "42\n", testing::_));
+}
+
 TEST(LateSchedule, AMissingWaitGivesItsWrongAnswerEveryTime) {
   for (const std::string name :
        {"no-event", "no-host-wait", "query-ignored", "fill-assumed-done", "fork-forgotten", "any-order"})

@@ -3,11 +3,13 @@
 #include <hip/hip_runtime.h>
 #include <malloc.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <future>
 #include <map>
 #include <string>
+#include <thread>
 
 #define CHECK(call)                                                      \
   do {                                                                   \
@@ -37,6 +39,19 @@ __global__ void takeTurns(int* sum, int* turn, int first) {
     __threadfence();
     atomicAdd(turn, 1);
   }
+}
+
+__global__ void answerSlowly(int* flags, unsigned steps) {
+  while (atomicAdd(&flags[0], 0) == 0) continue;
+  unsigned state = steps;
+  for (unsigned i = 0; i < steps; ++i) state = state * state + i;
+  flags[2] = state;
+  atomicAdd(&flags[1], 42);
+}
+
+__global__ void ask(int* flags) {
+  atomicAdd(&flags[0], 1);
+  while (atomicAdd(&flags[1], 0) == 0) continue;
 }
 
 namespace {
@@ -124,6 +139,26 @@ void hostSpins() {
     while (*flag != round) continue;
   }
   pass<<<1, 1, 0, two>>>(device + 1, device);
+  showOnDevice(device + 1);
+}
+
+// One kernel stops waiting, and then works in silence for longer than a verdict of deadlock takes.
+void slowAnswer() {
+  using namespace std::chrono_literals;
+  unsigned steps = 1 << 16;
+  for (auto taken = 0.0s; taken < 0.5s && steps < 1U << 31U;) {
+    set<<<1, 1, 0, one>>>(device, 1);
+    const auto start = std::chrono::steady_clock::now();
+    answerSlowly<<<1, 1, 0, one>>>(device, steps *= 2);
+    CHECK(hipStreamSynchronize(one));
+    taken = std::chrono::steady_clock::now() - start;
+  }
+  CHECK(hipMemset(device, 0, 2 * sizeof *device));
+  CHECK(hipDeviceSynchronize());
+  answerSlowly<<<1, 1, 0, one>>>(device, steps);
+  std::this_thread::sleep_for(100ms);
+  ask<<<1, 1, 0, two>>>(device);
+  CHECK(hipDeviceSynchronize());
   showOnDevice(device + 1);
 }
 
@@ -223,6 +258,7 @@ int main(int count, char** arguments) {
       {"print-order", printOrder},
       {"host-spins", hostSpins},
       {"kernels-take-turns", kernelsTakeTurns},
+      {"slow-answer", slowAnswer},
       {"callback-signals", callbackSignals},
       {"callback-waits", callbackWaits},
       {"exit-pending", exitPending},
