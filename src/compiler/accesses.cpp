@@ -144,10 +144,8 @@ class Accesses::Site {
           inRange_, staysInRange(first, plan.stride, term.isSigned, isForWave ? ir::kWaveSize : plan_.lanes));
     }
     if (address_.detour) {
-      Value* lanes = values_.scalar(address_.detour->lanes);
-      base_ = b_.CreateAdd(base_, b_.CreateAnd(lanes, values_.scalar(address_.detour->offset)));
-      inRange_ =
-          b_.CreateAnd(inRange_, b_.CreateICmpULE(b_.CreateAdd(lanes, b_.getInt64(1)), b_.getInt64(1)));
+      base_ = b_.CreateAdd(base_, values_.scalar(address_.detour->offset));
+      inRange_ = b_.CreateAnd(inRange_, b_.CreateIsNull(values_.scalar(address_.detour->spared)));
     }
     Value* rise =
         chunk_ != nullptr ? b_.CreateMul(chunk_->firstLane, b_.getInt64(waveStride)) : b_.getInt64(0);
@@ -163,11 +161,12 @@ class Accesses::Site {
 
   Value* withDetour(Value* addresses) {
     if (!address_.detour) return addresses;
-    Value* lanes = b_.CreateLShr(values_.scalar(address_.detour->lanes), chunk_->firstLane);
+    Value* lanes = b_.CreateLShr(values_.scalar(address_.detour->spared), chunk_->firstLane);
     Value* shifted =
         b_.CreateLShr(b_.CreateVectorSplat(plan_.lanes, lanes), values_.laneNumbers(b_.getInt64Ty(), 1));
     Value* offset = b_.CreateVectorSplat(plan_.lanes, values_.scalar(address_.detour->offset));
-    return b_.CreateAdd(addresses, b_.CreateAnd(offset, b_.CreateNeg(b_.CreateAnd(shifted, 1))));
+    return b_.CreateAdd(addresses,
+                        b_.CreateAnd(offset, b_.CreateNeg(b_.CreateAnd(b_.CreateNot(shifted), 1))));
   }
 
   Results single(Value* address) { return transfers_.single(pointerTo(address), values_.waveField(0)); }

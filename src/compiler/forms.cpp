@@ -63,10 +63,10 @@ void addTerms(const Plan& plan, Address& address, Value value, uint64_t scale, i
 Value takeDetour(const ir::Function& f, Address& address, Value sum) {
   for (size_t side = 0; side < 2 && f[sum].op == Op::Add; side++) {
     const Node& added = f[f[sum].args[side]];
-    if (added.op != Op::Select || f[added.args[0]].op != Op::LaneMask || f[added.args[1]].op != Op::Answer ||
-        f[added.args[2]].op != Op::Const || f[added.args[2]].imm != 0)
+    if (added.op != Op::Select || f[added.args[0]].op != Op::LaneMask || f[added.args[2]].op != Op::Answer ||
+        f[added.args[1]].op != Op::Const || f[added.args[1]].imm != 0)
       continue;
-    address.detour = {f[added.args[0]].args[0], added.args[1]};
+    address.detour = {f[added.args[0]].args[0], added.args[2]};
     return f[sum].args[1 - side];
   }
   return sum;
@@ -93,7 +93,7 @@ void planAccess(Plan& plan, Value access, const std::vector<bool>& followsLanes)
   const bool ignoresMask =
       node.op == Op::Load && node.access().space == ir::Space::Local && plan[access].form != Form::Vector;
   operands.erase(operands.begin(), operands.begin() + (ignoresMask ? 2 : 1));
-  if (address.detour) operands.insert(operands.end(), {address.detour->lanes, address.detour->offset});
+  if (address.detour) operands.insert(operands.end(), {address.detour->spared, address.detour->offset});
   address.mayBeRegular = !isInHalves;
   for (const Address::Term& term : address.terms) {
     operands.push_back(term.value);
@@ -196,12 +196,14 @@ void chooseForms(Plan& plan, const engine::jit::Request& request) {
   const std::vector<bool> runsAlone = findLoopBlocksWithout(f, isBarrier);
   const std::vector<bool> isInLoop = findLoopBlocksWithout(f, [](const Node&) { return false; });
   const std::vector<bool> followsLanes = findLaneFollowers(f);
+  // Checked code leaves memory idle for long enough that any processor gains.
+  const bool prefetchesLoads = request.prefetchesLoads || std::ranges::any_of(f.nodes, isMostlyZero);
   for (uint32_t i = 0; i < f.nodes.size(); i++) {
     if (!isAccess(f.nodes[i].op)) continue;
     planAccess(plan, Value{i}, followsLanes);
     if (f.nodes[i].access().space != ir::Space::Global) continue;
     const size_t block = index(f.nodes[i].block);
-    const bool isStream = !isInLoop[block] && (f.nodes[i].op != Op::Load || request.prefetchesLoads);
+    const bool isStream = !isInLoop[block] && (f.nodes[i].op != Op::Load || prefetchesLoads);
     plan.addresses[Value{i}].prefetch = runsAlone[block] ? Prefetch::Turn
                                         : isStream       ? Prefetch::Stream
                                                          : Prefetch::None;

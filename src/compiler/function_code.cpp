@@ -1,12 +1,16 @@
 #include "compiler/function_code.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <map>
 
+#include "compiler/alternatives.h"
 #include "compiler/entry.h"
 #include "compiler/region_code.h"
+#include "ir/observer.h"
 
 namespace wavetank::compiler {
 namespace {
@@ -69,13 +73,19 @@ class FunctionCode {
     emitCopy(id, block.isMaskedCopyUnrolled);
   }
 
-  void emitCopy(BlockId id, bool isUnrolled) {
-    const BlockPlan& block = plan_.blocks[index(id)];
+  void startChunks(bool isUnrolled) {
     unrolled_.clear();
     for (uint32_t lane = 0; isUnrolled && lane < ir::kWaveSize; lane += plan_.lanes) {
       unrolled_.emplace_back().firstLane = b_.getInt64(lane);
     }
-    for (const Segment& segment : block.segments) emitSegment(segment);
+  }
+
+  void emitCopy(BlockId id, bool isUnrolled) {
+    startChunks(isUnrolled);
+    for (const Segment& segment : plan_.blocks[index(id)].segments) {
+      if (segment.isUnrolled) startChunks(true);
+      emitSegment(segment);
+    }
 
     const ir::Node& end = f_[f_[id].body.back()];
     const std::vector<Move> moves = movesAfter(id);
@@ -112,10 +122,64 @@ class FunctionCode {
   }
 
   void emitSegment(const Segment& segment) {
-    for (const ir::Value value : segment.waveNodes) {
-      fetchOperands(value);
-      nodes_.emit(value, nullptr);
+    llvm::ArrayRef<ir::Value> waveNodes = segment.waveNodes;
+    if (segment.hopedZeros == ir::kNoValue) {
+      emitWaveNodes(waveNodes);
+      return emitChunks(segment, segment.interleave);
     }
+    const size_t split = llvm::find(waveNodes, segment.hopedZeros) - waveNodes.begin() + 1;
+    emitWaveNodes(waveNodes.take_front(split));
+    emitBothWays(segment, waveNodes.drop_front(split));
+  }
+
+  // The chunks' results go through the frame, and the wave's through phis.
+  void emitBothWays(const Segment& segment, llvm::ArrayRef<ir::Value> waveNodes) {
+    std::vector<ir::Value> results;
+    for (const ir::Value value : llvm::concat<const ir::Value>(waveNodes, segment.chunkNodes)) {
+      fetchOperands(value);
+      if (isPerChunk(plan_[value].form) ? plan_[value].needsWord : f_[value].type != ir::Type::Void)
+        results.push_back(value);
+    }
+    const auto emitRest = [&](bool isUnrolled, uint32_t interleave) {
+      startChunks(isUnrolled);
+      emitWaveNodes(waveNodes);
+      emitChunks(segment, interleave);
+      return llvm::map_to_vector(results, [&](ir::Value value) { return values_.scalar(value); });
+    };
+    llvm::Value* flag = values_.offsetBy(values_.scalar(segment.hopedZeros), offsetof(ir::Answers, areZeros));
+    llvm::Value* isAsHoped = b_.CreateIsNotNull(b_.CreateLoad(b_.getInt8Ty(), flag));
+    llvm::Value* full = b_.getInt64(UINT64_MAX);
+    llvm::Value* guard = segment.hopedFull != ir::kNoValue ? values_.word(segment.hopedFull) : full;
+    const auto setGuard = [&](llvm::Value* word) {
+      if (segment.hopedFull != ir::kNoValue) values_.defineWord(segment.hopedFull, word);
+    };
+    Alternatives ways(b_);
+    ways.when(b_.CreateAnd(isAsHoped, b_.CreateICmpEQ(guard, full)), Alternatives::Odds::Even, [&] {
+      const llvm::SaveAndRestore hoping(zeroed_, segment.hopedZeros);
+      setGuard(full);
+      return emitRest(segment.isUnrolled, segment.interleave);
+    });
+    setGuard(guard);
+    const Alternatives::Results merged = ways.otherwise([&] { return emitRest(false, 1); });
+    for (size_t i = 0; i < results.size(); i++) values_.defineWord(results[i], merged[i]);
+    startChunks(segment.isUnrolled);
+  }
+
+  void emitNode(ir::Value value, Chunk* chunk) {
+    if (isMostlyZero(f_[value]) && f_[value].args[0] == zeroed_)
+      values_.define(value, chunk, llvm::Constant::getNullValue(values_.heldType(value)));
+    else
+      nodes_.emit(value, chunk);
+  }
+
+  void emitWaveNodes(llvm::ArrayRef<ir::Value> waveNodes) {
+    for (const ir::Value value : waveNodes) {
+      fetchOperands(value);
+      emitNode(value, nullptr);
+    }
+  }
+
+  void emitChunks(const Segment& segment, uint32_t interleave) {
     if (segment.chunkNodes.empty()) return;
     std::vector<ir::Value> masks;
     for (const ir::Value value : segment.chunkNodes) {
@@ -123,7 +187,7 @@ class FunctionCode {
       if (f_[value].op == Op::Permute) nodes_.preparePermute(value);
       if (plan_[value].needsWord) masks.push_back(value);
     }
-    const Carried words = forEachChunks(segment.interleave, Carried(masks.size(), b_.getInt64(0)),
+    const Carried words = forEachChunks(interleave, Carried(masks.size(), b_.getInt64(0)),
                                         [&](Chunks chunks, Carried collected) {
                                           llvm::Value** word = collected.begin();
                                           for (Chunk& chunk : chunks)
@@ -145,7 +209,7 @@ class FunctionCode {
     for (size_t i = 0; i < operands.size() && f_[value].op != Op::Part; i++) {
       if (!plan_.readsAcrossLanes(value, i)) values_.fetchForChunk(operands[i], chunk);
     }
-    nodes_.emit(value, &chunk);
+    emitNode(value, &chunk);
     if (plan_[value].hasSlot && !plan_.isKeptWhole(value))
       values_.storeForChunk(value, chunk, values_.held(value, value, &chunk));
   }
@@ -244,6 +308,7 @@ class FunctionCode {
   llvm::SwitchInst* resumption_ = nullptr;
   std::map<Stop, llvm::BasicBlock*> stops_;
   std::vector<Chunk> unrolled_;
+  ir::Value zeroed_ = ir::kNoValue;  // the Observe whose answers are taken to be zeros
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "compiler/plan.h"
 
+#include "ir/observer.h"
+
 namespace wavetank::compiler {
 
 bool Plan::readsAcrossLanes(ir::Value user, size_t position) const {
@@ -21,6 +23,11 @@ std::vector<ir::Value> Plan::partsOf(ir::Value load) const {
     if (values[i].form != Form::Unused) parts.push_back(ir::Value{i});
   }
   return parts;
+}
+
+bool isMostlyZero(const ir::Node& node) {
+  return (node.op == ir::Op::Answer || node.op == ir::Op::LaneAnswer) &&
+         node.imm < offsetof(ir::Answers, areZeros);
 }
 
 Plan makePlan(const ir::Function& function, const engine::jit::Request& request) {

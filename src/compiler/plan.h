@@ -41,9 +41,9 @@ struct Address {
     uint64_t scale;
     bool isSigned;  // how a B32 is extended
   };
-  // An offset for the lanes of a 64-bit mask, which is nearly always empty or full.
+  // An offset for all lanes but those of a 64-bit mask, which is nearly always empty.
   struct Detour {
-    ir::Value lanes;
+    ir::Value spared;
     ir::Value offset;
   };
   std::vector<Term> terms;
@@ -87,6 +87,11 @@ struct Segment {
   std::vector<ir::Value> waveNodes;  // these run first
   std::vector<ir::Value> chunkNodes;
   uint32_t interleave = 1;  // chunks at a time, to hide latency
+  bool isUnrolled = false;  // by itself, in a block that is not
+  // An Observe among the wave's nodes. All that follows has a second copy, for when its answers are zeros
+  // and `hopedFull`, if there is one, has every lane.
+  ir::Value hopedZeros = ir::kNoValue;
+  ir::Value hopedFull = ir::kNoValue;
 };
 
 struct Region {
@@ -133,6 +138,8 @@ struct Plan {
   bool readsAcrossLanes(ir::Value user, size_t position) const;
   std::vector<ir::Value> partsOf(ir::Value load) const;
 };
+
+bool isMostlyZero(const ir::Node& node);  // an answer for which `Answers::areZeros` speaks
 
 // The function must have been optimised, and must outlive the plan.
 Plan makePlan(const ir::Function& function, const engine::jit::Request& request);

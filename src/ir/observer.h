@@ -30,7 +30,9 @@ constexpr size_t kMostObserved = 16;
 // What Answer and LaneAnswer read, until the next Observe.
 struct Answers {
   alignas(64) uint32_t lanes[64][kWaveSize];
-  uint64_t words[72];
+  uint64_t words[64];
+  bool areZeros;  // all of the above, as nearly always; it lets an engine run code that assumes so
+  uint64_t others[32];
 };
 
 struct Observation {

@@ -78,19 +78,20 @@ void Contents::begin(std::array<uint32_t, 3> group) {
   for (WordTags& words : private_) words.reset();
 }
 
-void Contents::clearRows() {
+void Contents::clearTags() {
   std::memset(answers_.lanes, 0, sizeof answers_.lanes[0] * dirtyRows_);
   dirtyRows_ = 0;
 }
 
-void Contents::clearRowsOfRun() {
-  std::memset(answers_.lanes[kFirstRowOfRun], 0, sizeof answers_.lanes[0] * kRowsOfRun);
-  hasTagsInRun_ = false;
+void Contents::clearTagsOfRun() {
+  if (std::exchange(hasTagsInRun_, false))
+    std::memset(answers_.lanes[kFirstRowOfRun], 0, sizeof answers_.lanes[0] * kRowsOfRun);
 }
 
-void Contents::copyRows(std::span<const LoadRun::Row> rows) {
+void Contents::moveTags(std::span<const LoadRun::Row> rows) {
   for (const LoadRun::Row row : rows) std::ranges::copy(answers_.lanes[row.own], answers_.lanes[row.inRun]);
   hasTagsInRun_ = true;
+  clearTags();
 }
 
 // False if unsure.

@@ -27,23 +27,13 @@ class Contents {
 
   void begin(std::array<uint32_t, 3> group);
 
-  // Before each access.
-  void clearTags() {
-    if (dirtyRows_ != 0) [[unlikely]]
-      clearRows();
-  }
-  void clearTagsOfRun() {
-    if (hasTagsInRun_) [[unlikely]]
-      clearRowsOfRun();
-  }
+  bool hasTags() const { return dirtyRows_ != 0; }  // in the last access's own rows
+  void clearTags();
+  void clearTagsOfRun();
   bool isLocalClean(uint64_t start, uint64_t end) const { return local_.allClean(start / 4, (end + 3) / 4); }
   void load(const Piece& piece);
-  // After each load of a run.
-  void keepTags(std::span<const LoadRun::Row> rows) {
-    if (dirtyRows_ != 0) [[unlikely]]
-      copyRows(rows);
-  }
-  void shareTags(uint32_t lane);  // with lane 0, which is not active
+  void moveTags(std::span<const LoadRun::Row> rows);  // to those of the run
+  void shareTags(uint32_t lane);                      // with lane 0, which is not active
   void store(const Piece& piece);
   void atomic(const Piece& piece, ir::AtomicOp op);
 
@@ -56,9 +46,6 @@ class Contents {
   bool cleanseAtOnce(const Piece& piece);
   bool loadLane(const Piece& piece, uint32_t lane, uint32_t origin);
   void storeLane(const Piece& piece, uint32_t lane, bool hasTags);
-  void clearRows();
-  void clearRowsOfRun();
-  void copyRows(std::span<const LoadRun::Row> rows);
 
   const LaunchInfo& info_;
   ir::Answers& answers_;

@@ -43,8 +43,8 @@ class Instrumenter {
   Value answer(const Watched& watched, Op op, Type type, size_t offset) {
     return g_.make(op, type, {&watched.observe, 1}, offset);
   }
-  Value answer(const Watched& watched, AnswerWord word) {
-    return answer(watched, Op::Answer, Type::B64, watched.offsetOf(word));
+  Value answer(const Watched& watched, LanesWord word) {
+    return answer(watched, Op::Answer, Type::B64, offsetOfWord(wordOf(watched.number(), word)));
   }
 
   Value loadedTag(Value access, uint32_t word, Type type) {
@@ -149,7 +149,8 @@ class Instrumenter {
     if (!isSyncRead(operation, node.access()) || node.access().space == Space::Private) return;
     Question question = watched.question;
     question.event = node.op == Op::Load ? Event::AfterLoad : Event::AfterAtomic;
-    described[1] = g_.op(Op::LaneMask, answer(watched, kPermitted));
+    described[1] =
+        g_.op(Op::And, node.args[1], g_.op(Op::Not, g_.op(Op::LaneMask, answer(watched, kRefused))));
     if (node.op == Op::Atomic) described.push_back(made);
     observe(question, std::move(described));
   }
@@ -158,19 +159,21 @@ class Instrumenter {
   Value addPermitted(Value value, const Node& node, const Watched& watched) {
     // Engines make a stray load from LDS harmless, and it keeps its patterns this way.
     if (node.op == Op::Load && node.access().space == Space::Local) return append(value), value;
-    const auto lanes = [&](AnswerWord word) {
+    const auto lanes = [&](LanesWord word) {
       const Value bits = answer(watched, word);
       return watched.isUniform ? g_.op(Op::Not, g_.op(Op::Eq, bits, g_.b64(0))) : g_.op(Op::LaneMask, bits);
     };
     std::vector<Value> operands = node.args;
-    const Value permitted = operands[1] = lanes(kPermitted);
+    const Value refused = lanes(kRefused);
+    operands[1] = g_.op(Op::And, operands[1], g_.op(Op::Not, refused));
     if (g_.typeOf(operands[0]) == Type::B64) {
-      const Value detour = g_.op(Op::Select, {lanes(kAliased), answer(watched, kAliasOffset), g_.b64(0)});
+      Value detour = answer(watched, Op::Answer, Type::B64, offsetOfDetour(watched.number()));
+      if (!watched.isUniform) detour = g_.op(Op::Select, {lanes(kDirect), g_.b64(0), detour});
       operands[0] = g_.op(Op::Add, operands[0], detour);
     }
     const Value made = add(node.op, node.type, std::move(operands), node.imm);
     const auto replace = [&](Value old, Value fresh) {
-      replacements_.emplace_back(old, g_.op(Op::Select, permitted, fresh, g_.constant(g_.typeOf(old), 0)));
+      replacements_.emplace_back(old, g_.op(Op::Select, refused, g_.constant(g_.typeOf(old), 0), fresh));
     };
     if (node.op == Op::Atomic) replace(value, made);
     for (const Value part : watched.parts)

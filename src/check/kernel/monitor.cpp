@@ -103,7 +103,8 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
 
   [[gnu::noinline]] void access(Question question, const ir::Observation& seen) {
     const uint64_t lanes = seen.operands[1].first;
-    if (lanes == 0) return clearAnswers();
+    clearAnswers();
+    if (lanes == 0) return;
     const Event event = question.event;
     const bool isAfter = event == Event::AfterLoad || event == Event::AfterAtomic;
     const auto rest = std::span(seen.operands, seen.operandCount).subspan(question.isIndexed ? 4 : 2);
@@ -118,7 +119,8 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
                         rest.subspan(isAfter ? rest.size() : question.dataCount)};
     const ir::Lanes* operands = seen.operands;
     answer(access,
-           spreadOf(question, operands[0], lanes, operands + 2, question.isIndexed ? operands[3].first : 0));
+           spreadOf(question, operands[0], lanes, operands + 2, question.isIndexed ? operands[3].first : 0),
+           0);
   }
 
   [[gnu::always_inline]] Spread spreadOf(Question question, const ir::Lanes& address, uint64_t lanes,
@@ -134,12 +136,16 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
   }
 
   void clearAnswers() {
-    answers_.words[kPermitted] = answers_.words[kAliased] = 0;
+    if (answers_.areZeros) [[likely]]
+      return;
+    std::ranges::fill(answers_.words, 0);
     contents_.clearTags();
+    contents_.clearTagsOfRun();
+    answers_.areZeros = true;
   }
 
-  void answer(const Access& access, const Spread& spread) {
-    clearAnswers();
+  void answer(const Access& access, const Spread& spread, uint32_t number) {
+    permitted_ = detoured_ = detour_ = 0;
     const Space space = access.question.space;
     if (space == Space::Global)
       inGlobal(access, spread);
@@ -147,21 +153,22 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
       inFlat(access, spread);
     else
       inOwn(access, spread, space);
+    answers_.others[number] = detour_;
+    const uint64_t direct = detoured_ != 0 ? permitted_ & ~detoured_ : 0;
+    if (permitted_ == spread.lanes && direct == 0 && !contents_.hasTags()) [[likely]]
+      return;
+    answers_.areZeros = false;
+    answers_.words[wordOf(number, kRefused)] = spread.lanes & ~permitted_;
+    answers_.words[wordOf(number, kDirect)] = direct;
     if ((spread.lanes & 1U) == 0) contents_.shareTags(std::countr_zero(spread.lanes));
-    uint64_t& aliased = answers_.words[kAliased];
-    if (aliased != 0 && aliased == answers_.words[kPermitted]) aliased = UINT64_MAX;
   }
 
   [[gnu::noinline]] void loadRun(const ir::Observation& seen) {
-    contents_.clearTagsOfRun();
+    clearAnswers();
     for (const RunSites::Family& family : sites_.ofRun(seen.wave, seen.imm).families) {
       const std::vector<LoadRun::Load>& loads = family.table.loads;
       const uint64_t lanes = seen.operands[family.table.mask].first;
-      if (lanes == 0) {
-        clearAnswers();
-        for (const LoadRun::Load& load : loads) keepAnswers(load);
-        continue;
-      }
+      if (lanes == 0) continue;
       const ir::Lanes& addresses = seen.operands[family.table.address];
       const ir::Lanes* indices = seen.operands + family.table.index;
       Spread spread = spreadOf(loads[0].question, addresses, lanes, indices, family.table.scale);
@@ -171,16 +178,11 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
         const Access access{question, Operation::Load, false, seen.wave, *family.sites[i], {}, {}};
         if (i != 0 && !spread.move(question.offset - loads[i - 1].question.offset, question.bytes, addresses))
           spread = spreadOf(question, addresses, lanes, indices, family.table.scale);
-        answer(access, spread);
-        keepAnswers(loads[i]);
+        answer(access, spread, loads[i].number);
+        if (contents_.hasTags()) [[unlikely]]
+          contents_.moveTags(loads[i].rows);
       }
     }
-  }
-
-  void keepAnswers(const LoadRun::Load& load) {
-    for (const AnswerWord word : {kPermitted, kAliased})
-      answers_.words[wordInRun(load.number, word)] = answers_.words[word];
-    contents_.keepTags(load.rows);
   }
 
   // Deals with a family at once, if nothing is amiss anywhere between its first byte and its last.
@@ -341,11 +343,11 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
   }
 
   [[gnu::always_inline]] void permit(const Access& access, const Spread& spread, Space space) {
-    answers_.words[kPermitted] |= spread.lanes;
+    permitted_ |= spread.lanes;
     Block* block = space == Space::Global ? access.site.block.get() : nullptr;
     if (block != nullptr && block->aliasOffset != 0) {
-      answers_.words[kAliased] |= spread.lanes;
-      answers_.words[kAliasOffset] = block->aliasOffset;
+      detoured_ |= spread.lanes;
+      detour_ = block->aliasOffset;
     }
     if (space == Space::Global && access.site.log == nullptr) {
       if (access.isAfter) order_->consultOutside(access.wave);
@@ -390,6 +392,10 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
 
   ir::Answers answers_{};
   std::array<Spread::Storage, 2> storage_{};
+  // Of the access under way.
+  uint64_t permitted_ = 0;
+  uint64_t detoured_ = 0;
+  uint64_t detour_ = 0;
   LaunchMonitor& launch_;
   const LaunchInfo& info_;
   const Heap& heap_;

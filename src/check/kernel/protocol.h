@@ -50,18 +50,22 @@ struct Question {
 };
 static_assert(sizeof(Question) == sizeof(uint64_t));
 
-// The words of ir::Answers. Each load of a run has a pair of its own after these. The aliased lanes are all
-// or none, unless the permitted ones differ. In a row of tags, lane 0 also stands for a uniform load.
-enum AnswerWord : uint8_t { kPermitted, kAliased, kAliasOffset, kFirstOfRun };
-constexpr size_t wordInRun(size_t load, AnswerWord word) { return kFirstOfRun + 2 * load + word; }
+// The answers about an access, which is number 0 unless it is a load of a run. Its detour is added to each
+// address but those of the direct lanes. In a row of tags, lane 0 also stands for a uniform load.
+enum LanesWord : uint8_t { kRefused, kDirect };
+constexpr size_t wordOf(size_t access, LanesWord word) { return 2 * access + word; }
 constexpr size_t offsetOfWord(size_t word) { return offsetof(ir::Answers, words) + sizeof(uint64_t) * word; }
+constexpr size_t offsetOfDetour(size_t access) {
+  return offsetof(ir::Answers, others) + sizeof(uint64_t) * access;
+}
 // Each word of a load has a row of tags, and so has the B64 that starts there.
 constexpr size_t rowOfTags(size_t word, bool isWide) { return word * 2 + (isWide ? 1 : 0); }
 // The loads of a run have only the rows that they use, after those.
 constexpr size_t kFirstRowOfRun = 32;
 constexpr size_t kRowsOfRun = 32;
 static_assert(kFirstRowOfRun + kRowsOfRun <= std::extent_v<decltype(ir::Answers::lanes)> &&
-              wordInRun(kRowsOfRun, kPermitted) <= std::extent_v<decltype(ir::Answers::words)>);
+              wordOf(kRowsOfRun, kRefused) <= std::extent_v<decltype(ir::Answers::words)> &&
+              kRowsOfRun <= std::extent_v<decltype(ir::Answers::others)>);
 constexpr size_t offsetOfRow(size_t row) {
   return offsetof(ir::Answers, lanes) + sizeof(ir::Answers::lanes[0]) * row;
 }

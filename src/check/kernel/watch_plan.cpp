@@ -175,10 +175,6 @@ class Planner {
 
 }  // namespace
 
-size_t Watched::offsetOf(AnswerWord word) const {
-  return offsetOfWord(inRun && word != kAliasOffset ? wordInRun(inRun->number, word) : size_t{word});
-}
-
 size_t Watched::offsetOfTag(uint32_t word, Type type) const {
   const size_t row = ownRow(*this, word, type);
   if (!inRun) return offsetOfRow(row);

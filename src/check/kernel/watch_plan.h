@@ -21,7 +21,7 @@ struct Watched {
   bool isUniform = false;
   std::optional<LoadRun::Load> inRun;
 
-  size_t offsetOf(AnswerWord word) const;
+  size_t number() const { return inRun ? inRun->number : 0; }
   size_t offsetOfTag(uint32_t word, ir::Type type) const;
 };
 
