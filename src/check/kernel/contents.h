@@ -31,6 +31,11 @@ class Contents {
   void clearTags();
   void clearTagsOfRun();
   bool isLocalClean(uint64_t start, uint64_t end) const { return local_.allClean(start / 4, (end + 3) / 4); }
+  // Quick. If true, an access to the block can neither give a tag nor change one.
+  bool mayIgnore(Operation operation, const Block& block) const {
+    return (operation == Operation::Load || !hasGivenTags_) && block.written != nullptr &&
+           block.written->isComplete();
+  }
   void load(const Piece& piece);
   void moveTags(std::span<const LoadRun::Row> rows);  // to those of the run
   void shareTags(uint32_t lane);                      // with lane 0, which is not active

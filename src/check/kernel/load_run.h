@@ -18,12 +18,16 @@ struct LoadRun {
     uint32_t number = 0;  // in the run
     std::vector<Row> rows;
   };
-  // Loads that differ only in their offsets and sizes, the lowest first.
-  struct Family {
-    uint32_t address = 0;  // the positions of its operands
+  struct Operands {
+    uint32_t address = 0;  // their positions
     uint32_t mask = 0;
     uint32_t index = 0;  // if the loads are indexed
     uint32_t scale = 0;  // itself
+
+    bool operator==(const Operands&) const = default;
+  };
+  // Loads that differ only in their offsets and sizes, the lowest first.
+  struct Family : Operands {
     std::vector<Load> loads;
   };
 

@@ -85,7 +85,11 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
       case Event::Call: sites_.call(seen.wave, seen.pc); break;
       case Event::Jump: sites_.jump(seen.wave, operands[0].first); break;
       case Event::LoadRun: loadRun(seen); break;
-      default: access(question, seen);
+      case Event::Load: access<Operation::Load, false>(question, seen); break;
+      case Event::Store: access<Operation::Store, false>(question, seen); break;
+      case Event::Atomic: access<Operation::Atomic, false>(question, seen); break;
+      case Event::AfterLoad: access<Operation::Load, true>(question, seen); break;
+      case Event::AfterAtomic: access<Operation::Atomic, true>(question, seen); break;
     }
     return answers_;
   }
@@ -101,22 +105,19 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     std::span<const ir::Lanes> tags;
   };
 
+  template <Operation kOperation, bool kIsAfter>
   [[gnu::noinline]] void access(Question question, const ir::Observation& seen) {
     const uint64_t lanes = seen.operands[1].first;
     clearAnswers();
     if (lanes == 0) return;
-    const Event event = question.event;
-    const bool isAfter = event == Event::AfterLoad || event == Event::AfterAtomic;
     const auto rest = std::span(seen.operands, seen.operandCount).subspan(question.isIndexed ? 4 : 2);
     const Access access{question,
-                        event == Event::Store                               ? Operation::Store
-                        : event == Event::Load || event == Event::AfterLoad ? Operation::Load
-                                                                            : Operation::Atomic,
-                        isAfter,
+                        kOperation,
+                        kIsAfter,
                         seen.wave,
                         sites_.at(seen.wave, seen.pc),
-                        isAfter ? rest : rest.first(question.dataCount),
-                        rest.subspan(isAfter ? rest.size() : question.dataCount)};
+                        kIsAfter ? rest : rest.first(question.dataCount),
+                        rest.subspan(kIsAfter ? rest.size() : question.dataCount)};
     const ir::Lanes* operands = seen.operands;
     answer(access,
            spreadOf(question, operands[0], lanes, operands + 2, question.isIndexed ? operands[3].first : 0),
@@ -144,7 +145,25 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     answers_.areZeros = true;
   }
 
-  void answer(const Access& access, const Spread& spread, uint32_t number) {
+  // Inlined, so that each kind of access has code of its own for when all its lanes reach one memory.
+  [[gnu::always_inline]] void answer(const Access& access, const Spread& spread, uint32_t number) {
+    const Space space = access.question.space;
+    if (space == Space::Global && access.site.heapVersion == heap_.version() &&
+        access.site.holds(spread.start, spread.end)) {
+      answers_.others[number] = access.site.detour;
+      passOn(access, spread, Space::Global);
+    } else if (space == Space::Local && spread.start < spread.end && spread.end <= info_.localBytes) {
+      passOn(access, spread, Space::Local);
+    } else {
+      sortLanes(Access(access), spread, number);
+    }
+    if (contents_.hasTags()) [[unlikely]] {
+      answers_.areZeros = false;
+      if ((spread.lanes & 1U) == 0) contents_.shareTags(std::countr_zero(spread.lanes));
+    }
+  }
+
+  [[gnu::noinline]] void sortLanes(const Access& access, const Spread& spread, uint32_t number) {
     permitted_ = detoured_ = detour_ = 0;
     const Space space = access.question.space;
     if (space == Space::Global)
@@ -155,32 +174,28 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
       inOwn(access, spread, space);
     answers_.others[number] = detour_;
     const uint64_t direct = detoured_ != 0 ? permitted_ & ~detoured_ : 0;
-    if (permitted_ == spread.lanes && direct == 0 && !contents_.hasTags()) [[likely]]
-      return;
+    if (permitted_ == spread.lanes && direct == 0) return;
     answers_.areZeros = false;
     answers_.words[wordOf(number, kRefused)] = spread.lanes & ~permitted_;
     answers_.words[wordOf(number, kDirect)] = direct;
-    if ((spread.lanes & 1U) == 0) contents_.shareTags(std::countr_zero(spread.lanes));
   }
 
   [[gnu::noinline]] void loadRun(const ir::Observation& seen) {
     clearAnswers();
-    for (const RunSites::Family& family : sites_.ofRun(seen.wave, seen.imm).families) {
-      const std::vector<LoadRun::Load>& loads = family.table.loads;
-      const uint64_t lanes = seen.operands[family.table.mask].first;
+    for (const RunSites::Family& family : sites_.ofRun(seen.wave, seen.imm)) {
+      const uint64_t lanes = seen.operands[family.mask].first;
       if (lanes == 0) continue;
-      const ir::Lanes& addresses = seen.operands[family.table.address];
-      const ir::Lanes* indices = seen.operands + family.table.index;
-      Spread spread = spreadOf(loads[0].question, addresses, lanes, indices, family.table.scale);
-      if (loads[0].question.space == Space::Local && loadAllLocal(family, spread, seen.wave)) continue;
-      for (size_t i = 0; i < loads.size(); i++) {
-        const Question question = loads[i].question;
-        const Access access{question, Operation::Load, false, seen.wave, *family.sites[i], {}, {}};
-        if (i != 0 && !spread.move(question.offset - loads[i - 1].question.offset, question.bytes, addresses))
-          spread = spreadOf(question, addresses, lanes, indices, family.table.scale);
-        answer(access, spread, loads[i].number);
+      const ir::Lanes& addresses = seen.operands[family.address];
+      const ir::Lanes* indices = seen.operands + family.index;
+      Spread spread = spreadOf(family.question, addresses, lanes, indices, family.scale);
+      if (family.question.space == Space::Local && loadAllLocal(family, spread, seen.wave)) continue;
+      for (const RunSites::Load& load : family.loads) {
+        const Access access{load.question, Operation::Load, false, seen.wave, load.site, {}, {}};
+        if (&load != family.loads.data() && !spread.move(load.step, load.question.bytes, addresses))
+          spread = spreadOf(load.question, addresses, lanes, indices, family.scale);
+        answer(access, spread, load.number);
         if (contents_.hasTags()) [[unlikely]]
-          contents_.moveTags(loads[i].rows);
+          contents_.moveTags(load.rows);
       }
     }
   }
@@ -192,9 +207,9 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
         (followsContents_ && !contents_.isLocalClean(first.start, end)))
       return false;
     return order_->takeLocalLoads({Operation::Load,
-                                   family.table.loads[0].question.access(),
+                                   family.question.access(),
                                    wave,
-                                   family.sites[0]->trace,
+                                   family.loads[0].site.trace,
                                    first.lanes,
                                    first.addresses,
                                    first.start,
@@ -246,10 +261,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
 
   void inGlobal(const Access& access, const Spread& spread) {
     const Site& site = access.site;
-    const auto isKnown = [&](uint64_t start, uint64_t end) {
-      return start >= site.start && start < end && end <= site.end;
-    };
-    if (site.heapVersion == heap_.version() && isKnown(spread.start, spread.end)) [[likely]]
+    if (site.heapVersion == heap_.version() && site.holds(spread.start, spread.end)) [[likely]]
       return permit(access, spread, Space::Global);
     for (uint64_t left = spread.lanes; left != 0;) {
       const uint64_t address = spread.at(std::countr_zero(left));
@@ -259,7 +271,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
         continue;
       }
       const uint64_t lanes = lowestOf(left) | lanesWhere(spread, left, [&](uint64_t start) {
-                               return isKnown(start, start + bytes);
+                               return site.holds(start, start + bytes);
                              });
       permit(access, spread.only(lanes, bytes), Space::Global);
       left &= ~lanes;
@@ -314,6 +326,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     site.start = found.start;
     site.end = found.end;
     site.block = std::move(found.block);
+    site.detour = site.block != nullptr ? site.block->aliasOffset : 0;
     site.log = site.block != nullptr && site.block->kind != BlockKind::Internal ? &logFor(access) : nullptr;
     return bytes;
   }
@@ -342,20 +355,25 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
         .first->second;
   }
 
-  [[gnu::always_inline]] void permit(const Access& access, const Spread& spread, Space space) {
+  void permit(const Access& access, const Spread& spread, Space space) {
     permitted_ |= spread.lanes;
-    Block* block = space == Space::Global ? access.site.block.get() : nullptr;
-    if (block != nullptr && block->aliasOffset != 0) {
+    if (space == Space::Global && access.site.detour != 0) {
       detoured_ |= spread.lanes;
-      detour_ = block->aliasOffset;
+      detour_ = access.site.detour;
     }
+    passOn(access, spread, space);
+  }
+
+  [[gnu::always_inline]] void passOn(const Access& access, const Spread& spread, Space space) {
+    Block* block = space == Space::Global ? access.site.block.get() : nullptr;
     if (space == Space::Global && access.site.log == nullptr) {
       if (access.isAfter) order_->consultOutside(access.wave);
       return;
     }
-    if (block != nullptr && access.operation != Operation::Load && (fencedWaves_ >> access.wave & 1U) != 0)
+    if (space == Space::Global && access.operation != Operation::Load &&
+        (fencedWaves_ >> access.wave & 1U) != 0)
       access.site.log->touch.publishes = true;
-    if (block != nullptr && access.operation == Operation::Atomic && !access.site.log->touch.writes)
+    if (space == Space::Global && access.operation == Operation::Atomic && !access.site.log->touch.writes)
       access.site.log->touch.writes = !onlyReads(access, spread.lanes);
     if (space != Space::Private) {
       ir::Access what = access.question.access();
@@ -370,7 +388,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
                              spread.start,
                              spread.end,
                              block,
-                             block != nullptr ? block->aliasOffset : localMemory_,
+                             space == Space::Global ? access.site.detour : localMemory_,
                              access.data};
       if (access.isAfter)
         order_->afterSyncRead(event);
@@ -378,8 +396,9 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
         order_->beforeAccess(event);
     }
     if (access.isAfter) return;
-    if (block != nullptr) access.site.log->bytes.add(spread);
-    if (!followsContents_) return;
+    if (space == Space::Global) access.site.log->bytes.add(spread);
+    if (!followsContents_ || (space == Space::Global && contents_.mayIgnore(access.operation, *block)))
+      return;
     const Contents::Piece piece{spread,      space,      block, access.wave, access.site.trace,
                                 access.data, access.tags};
     if (access.operation == Operation::Load)

@@ -46,11 +46,13 @@ const RunSites& Sites::findRun(uint32_t wave, RunKey key) {
   RunSites& run = runs_[key];
   if (!run.families.empty()) return run;
   for (const LoadRun::Family& table : loadRunOf(key.first).families) {
-    RunSites::Family& family = run.families.emplace_back(RunSites::Family{table, {}, {}});
-    for (const LoadRun::Load& load : table.loads) {
+    RunSites::Family& family =
+        run.families.emplace_back(RunSites::Family{table, table.loads[0].question, {}, {}});
+    for (int16_t last = family.question.offset; const LoadRun::Load& load : table.loads) {
       Site& site = at(wave, load.pc);
-      const uint32_t distance = load.question.offset - table.loads[0].question.offset;
-      family.sites.push_back(&site);
+      const uint32_t distance = load.question.offset - family.question.offset;
+      const uint32_t step = load.question.offset - std::exchange(last, load.question.offset);
+      family.loads.push_back({site, load.question, step, load.number, load.rows});
       family.echoes.loads.push_back({distance, load.question.bytes, site.trace});
       family.echoes.reach = std::max(family.echoes.reach, distance + load.question.bytes);
     }

@@ -16,6 +16,8 @@ struct Site {
     ByteSet bytes;
   };
 
+  bool holds(uintptr_t first, uintptr_t last) const { return first >= start && first < last && last <= end; }
+
   report::TraceRef trace = nullptr;
 
   // The last answer of the Heap, with the log for that block if it has one.
@@ -23,17 +25,27 @@ struct Site {
   uintptr_t end = 0;
   uint64_t heapVersion = 0;
   BlockRef block;
+  uintptr_t detour = 0;  // its aliasOffset
   Log* log = nullptr;
   std::unordered_map<const Block*, Log> logs;
 };
 
-// The sites of a LoadRun, family by family.
+// A LoadRun with its sites. It repeats the table's fields, since each pointer that is followed costs time.
 struct RunSites {
-  struct Family {
-    const LoadRun::Family& table;
-    std::vector<Site*> sites;
+  struct Load {
+    Site& site;
+    Question question;
+    uint32_t step;  // from the load before
+    uint32_t number;
+    std::span<const LoadRun::Row> rows;
+  };
+  struct Family : LoadRun::Operands {
+    Question question;  // of the first load
+    std::vector<Load> loads;
     Echoes echoes;
   };
+  using Families = std::span<const Family>;
+
   std::vector<Family> families;
 };
 
@@ -57,14 +69,14 @@ class Sites {
     return *recent;
   }
 
-  const RunSites& ofRun(uint32_t wave, uint64_t imm) {
+  RunSites::Families ofRun(uint32_t wave, uint64_t imm) {
     const RunKey key{imm, current_[wave]};
     auto& [recentKey, recent] = recentRuns_[((imm >> 8U) + current_[wave]) % recentRuns_.size()];
     if (recentKey != key) [[unlikely]] {
       recentKey = key;
-      recent = &findRun(wave, key);
+      recent = findRun(wave, key).families;
     }
-    return *recent;
+    return recent;
   }
 
   std::unordered_map<uint64_t, Site>& all() { return sites_; }
@@ -89,7 +101,7 @@ class Sites {
   std::unordered_map<uint64_t, Site> sites_;
   std::array<std::pair<uint64_t, Site*>, 256> recent_{};
   std::map<RunKey, RunSites> runs_;
-  std::array<std::pair<RunKey, const RunSites*>, 64> recentRuns_{};
+  std::array<std::pair<RunKey, RunSites::Families>, 64> recentRuns_{};
 };
 
 }  // namespace wavetank::check

@@ -143,11 +143,8 @@ class Planner {
                              static_cast<uint8_t>(nextRow++)});
       }
       addToFamily(table,
-                  {positionIn(run.operands, watched.address),
-                   positionIn(run.operands, g_.arg(value, 1)),
-                   watched.question.isIndexed ? positionIn(run.operands, watched.index) : 0,
-                   watched.scale,
-                   {}},
+                  {positionIn(run.operands, watched.address), positionIn(run.operands, g_.arg(value, 1)),
+                   watched.question.isIndexed ? positionIn(run.operands, watched.index) : 0, watched.scale},
                   load);
     }
     run.imm = enterLoadRun(std::move(table));
@@ -155,12 +152,11 @@ class Planner {
     plan_.runs[first] = std::move(run);
   }
 
-  static void addToFamily(LoadRun& table, LoadRun::Family wanted, const LoadRun::Load& load) {
+  static void addToFamily(LoadRun& table, LoadRun::Operands wanted, const LoadRun::Load& load) {
     auto family = std::ranges::find_if(table.families, [&](const LoadRun::Family& each) {
-      return each.address == wanted.address && each.mask == wanted.mask && each.index == wanted.index &&
-             each.scale == wanted.scale && each.loads[0].question.space == load.question.space;
+      return each == wanted && each.loads[0].question.space == load.question.space;
     });
-    if (family == table.families.end()) family = table.families.insert(family, std::move(wanted));
+    if (family == table.families.end()) family = table.families.insert(family, {wanted, {}});
     const auto offsetOf = [](const LoadRun::Load& each) { return each.question.offset; };
     family->loads.insert(std::ranges::upper_bound(family->loads, offsetOf(load), {}, offsetOf), load);
   }

@@ -31,10 +31,11 @@ class BlockShadow {
   // Hand a log over once it is this long.
   static constexpr size_t kLogBatch = sizeof(BlockResources::LogChunk::bytes) - AccessLog::kLongestEntry;
 
-  BlockShadow(const Block& block, BlockResources& resources) : block_(block), resources_(resources) {}
+  BlockShadow(const Block& block, BlockResources& resources)
+      : block_(block), zero_(block.base & ~uintptr_t{kLineBytes - 1}), resources_(resources) {}
 
   const Block& block() const { return block_; }
-  uintptr_t zero() const { return block_.base & ~uintptr_t{kLineBytes - 1}; }  // the address of offset 0
+  uintptr_t zero() const { return zero_; }  // the address of offset 0
 
   bool isActive() const { return isActive_.load(std::memory_order_acquire); }
   bool isLogFull() const { return isLogFull_.load(std::memory_order_relaxed); }
@@ -48,6 +49,7 @@ class BlockShadow {
   void append(std::span<const std::byte> log);
 
   const Block& block_;
+  const uintptr_t zero_;
   BlockResources& resources_;
   std::atomic<bool> isActive_ = false;
   std::atomic<bool> isLogFull_ = false;

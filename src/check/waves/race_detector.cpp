@@ -124,17 +124,54 @@ void RaceDetector::fence(uint32_t wave, ir::FenceKind kind) {
   classifier_.invalidate(wave);
 }
 
+inline RaceDetector::Recent& RaceDetector::recall(const Block& block) {
+  constexpr uint64_t kScatter = 0x9e37'79b9'7f4a'7c15;
+  Recent& recent = recent_[reinterpret_cast<uintptr_t>(&block) * kScatter >> (64 - kRecentBits)];
+  if (recent.block != &block) [[unlikely]]
+    recent = find(block);
+  return recent;
+}
+
+// The usual load: plain, and of a block that the launch has not written.
+[[gnu::always_inline]] inline bool RaceDetector::logsLoad(const WaveAccess& access) {
+  const Recent& recent = recall(*access.block);
+  View& view = *recent.view;
+  BlockShadow& shared = *recent.shared;
+  if (shared.isActive()) return false;
+  if (shared.isLogFull()) return true;
+  const Shape shape = shapeOf(access, shared.zero(), scratch_);
+  view.log.add(shape, clock_.tick(access.wave, Use::Read, access.site, shape.laneBytes),
+               clock_.cutsOf(access.wave));
+  if (!view.isListed || view.log.size() > BlockShadow::kLogBatch) [[unlikely]]
+    attendToLog(view);
+  return true;
+}
+
+[[gnu::noinline]] void RaceDetector::attendToLog(View& view) {
+  if (!std::exchange(view.isListed, true)) logging_.push_back(&view);
+  if (view.log.size() > BlockShadow::kLogBatch) view.shared->takeLog(view.log, races_);
+}
+
 void RaceDetector::beforeAccess(const WaveAccess& access) {
   if (!watches(access)) return;
   if (clock_.time() >= kLastTime) [[unlikely]]
     return giveUp();
   const Use use = classifier_.classify(access);
+  if (use == Use::Read && access.block != nullptr && access.end - access.start <= kWidestShape &&
+      logsLoad(access))
+    return;
+  examine(access, use);
+}
+
+[[gnu::noinline]] void RaceDetector::examine(const WaveAccess& access, Use use) {
   if (access.block == nullptr) {
     accessLocal(access, use);
   } else if (access.end - access.start <= kWidestShape) [[likely]] {
     accessGlobal(access, use);
   } else {
-    forEachLane(access, [&](const WaveAccess& one) { accessGlobal(one, use); });
+    forEachLane(access, [&](const WaveAccess& one) {
+      if (use != Use::Read || !logsLoad(one)) accessGlobal(one, use);
+    });
   }
   // Nothing follows a load that was only seen to poll. Its flag is set on this thread, so now is as good.
   if (use == Use::SyncRead && !isSyncRead(access.operation, access.access)) acquire(access, use);
@@ -206,17 +243,10 @@ bool RaceDetector::takeLocalLoads(const WaveAccess& first, const Echoes& echoes)
   return true;
 }
 
-inline RaceDetector::View& RaceDetector::viewOf(const Block& block) {
-  View*& recent = recentViews_[block.id % recentViews_.size()];
-  if (recent == nullptr || recent->block != &block) recent = &findView(block);
-  return *recent;
-}
-
-RaceDetector::View& RaceDetector::findView(const Block& block) {
+[[gnu::noinline]] RaceDetector::Recent RaceDetector::find(const Block& block) {
   View& view = views_[&block];
-  view.block = &block;
   if (view.shared == nullptr) view.shared = &blocks_.of(block);
-  return view;
+  return {&block, &view, view.shared};
 }
 
 void RaceDetector::handOverLogs() {
@@ -249,21 +279,13 @@ inline void RaceDetector::noteOrRecord(const WaveAccess& access, const Shape& sh
 }
 
 inline void RaceDetector::accessGlobal(const WaveAccess& access, Use use) {
-  View& view = viewOf(*access.block);
-  BlockShadow& shared = *view.shared;
-  const bool isActive = shared.isActive();
-  const bool isLogged = use == Use::Read && !isActive;
-  if (isLogged && shared.isLogFull()) return;
+  const Recent& recent = recall(*access.block);
+  View& view = *recent.view;
+  BlockShadow& shared = *recent.shared;
   const Shape shape = shapeOf(access, shared.zero(), scratch_);
   const Actor by = clock_.tick(access.wave, use, access.site, shape.laneBytes);
-  if (isLogged) {
-    view.log.add(shape, by, clock_.cutsOf(by.wave));
-    if (!std::exchange(view.isListed, true)) logging_.push_back(&view);
-    if (view.log.size() > BlockShadow::kLogBatch) shared.takeLog(view.log, races_);
-    return;
-  }
   if (view.log.size() != 0) shared.takeLog(view.log, races_);
-  if (!isActive) shared.activate();
+  if (!shared.isActive()) shared.activate();
   if (PageNotes::suits(shape, use)) return noteOrRecord(access, shape, by, shared);
   record(access, shape, by, shared.shadow(), shared.zero());
   if (!isWrite(use) || !isSync(use)) return;
@@ -312,7 +334,7 @@ void RaceDetector::acquire(const WaveAccess& access, Use use) {
   if (access.end - access.start > kWidestShape)
     return forEachLane(access, [&](const WaveAccess& one) { acquire(one, use); });
   const bool isLocal = access.block == nullptr;
-  BlockShadow* shared = isLocal ? nullptr : viewOf(*access.block).shared;
+  BlockShadow* shared = isLocal ? nullptr : recall(*access.block).shared;
   const uintptr_t zero = isLocal ? 0 : shared->zero();
   const Shape shape = shapeOf(access, zero, scratch_);
   if (isLocal) {

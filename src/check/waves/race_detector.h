@@ -29,11 +29,16 @@ class RaceDetector {
  private:
   // A block, and this thread's loads of it that have not been handed over.
   struct View {
-    const Block* block = nullptr;
     BlockShadow* shared = nullptr;
     AccessLog log;
     bool isListed = false;  // in `logging_`
   };
+  struct Recent {
+    const Block* block = nullptr;
+    View* view = nullptr;
+    BlockShadow* shared = nullptr;
+  };
+  static constexpr int kRecentBits = 6;
   struct Local {
     explicit Local(uint32_t bytes) : shadow(store, bytes) {}
     ShadowStore store;
@@ -44,6 +49,9 @@ class RaceDetector {
   bool watches(const WaveAccess& access) const {
     return access.block != nullptr ? watchesGlobal_ : watchesLocal_;
   }
+  bool logsLoad(const WaveAccess& access);
+  void attendToLog(View& view);
+  void examine(const WaveAccess& access, Use use);
   void accessLocal(const WaveAccess& access, Use use);
   void accessGlobal(const WaveAccess& access, Use use);
   bool mayLogLocal(LocalLog::Span span, uint32_t wave, Use use) const;
@@ -53,8 +61,8 @@ class RaceDetector {
   void acquire(const WaveAccess& access, Use use);
   Shadow& localShadow();
   void replayLocal(const WaveAccess& next);
-  View& viewOf(const Block& block);
-  View& findView(const Block& block);
+  Recent& recall(const Block& block);
+  Recent find(const Block& block);
   void handOverLogs();
   void giveUp();
 
@@ -72,7 +80,7 @@ class RaceDetector {
   std::unique_ptr<Local> local_;
 
   std::unordered_map<const Block*, View> views_;
-  std::array<View*, 16> recentViews_{};
+  std::array<Recent, 1 << kRecentBits> recent_{};
   std::vector<View*> logging_;
 
   LaneWords scratch_;
