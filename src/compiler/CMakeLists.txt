@@ -18,7 +18,7 @@ list(REMOVE_ITEM llvm_libraries -lxml2)
 
 # Planning needs no LLVM, so it builds quickly and tests can link it.
 wavetank_layer(plan
-  SOURCES denormals.cpp forms.cpp frame.cpp lane_patterns.cpp partial_words.cpp plan.cpp regions.cpp segments.cpp
+  SOURCES copies.cpp denormals.cpp forms.cpp frame.cpp lane_patterns.cpp partial_words.cpp plan.cpp regions.cpp segments.cpp
           windows.cpp
   USES wavetank_engine)
 

@@ -42,6 +42,7 @@ Plan makePlan(const ir::Function& function, const engine::jit::Request& request)
   findRegions(plan);
   findPartialWords(plan);
   cutSegments(plan);
+  chooseCopies(plan);
   layOutFrame(plan);
   return plan;
 }

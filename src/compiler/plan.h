@@ -151,6 +151,7 @@ void chooseDenormalMode(Plan& plan);
 void findRegions(Plan& plan);
 void findPartialWords(Plan& plan);
 void cutSegments(Plan& plan);
+void chooseCopies(Plan& plan);
 void layOutFrame(Plan& plan);
 
 }  // namespace wavetank::compiler

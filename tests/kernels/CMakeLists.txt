@@ -32,6 +32,12 @@ random_program(O2 ${WAVETANK_RANDOM_COUNT})
 foreach(name addresses calls-O2 flushing groups-O2 loops random-O2)
   wavetank_run_test_at_each_width(kernels.${name} COMMAND "${CMAKE_CURRENT_BINARY_DIR}/${name}")
 endforeach()
+# Checked code is compiled in ways of its own.
+foreach(name groups-O2 loops)
+  add_test(NAME kernels.${name}.check COMMAND "${WAVETANK_COMMAND}" check --engine cpu --cache-dir "${WAVETANK_TEST_CACHE}"
+                                              -- "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  set_tests_properties(kernels.${name}.check PROPERTIES TIMEOUT 600)
+endforeach()
 foreach(name calls-O0 groups-O0 progress-O0 progress-O2 random-O0)
   wavetank_run_test(kernels.${name} COMMAND "${CMAKE_CURRENT_BINARY_DIR}/${name}")
 endforeach()

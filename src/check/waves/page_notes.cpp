@@ -14,13 +14,20 @@ bool PageNotes::mayRace(const Actor& by, uint32_t start, uint32_t end, uint32_t 
 
 void PageNotes::copyLanes(Shape shape, const std::byte* stored, std::byte* values) {
   const int64_t bytes = shape.laneBytes;
+  const auto copyWhole = [&]<size_t kBytes>() {
+    for (uint64_t left = shape.lanes; left != 0; left &= left - 1) {
+      const size_t lane = std::countr_zero(left);
+      std::memcpy(values + (shape.base + lane * shape.stride), stored + lane * kBytes, kBytes);
+    }
+  };
+  if (shape.base < kPageBytes && shape.offsetOf(ir::kWaveSize - 1) + bytes <= kPageBytes) {
+    if (bytes == 4) return copyWhole.operator()<4>();
+    if (bytes == 8) return copyWhole.operator()<8>();
+    if (bytes == 16) return copyWhole.operator()<16>();
+  }
   for (uint64_t left = shape.lanes; left != 0; left &= left - 1) {
     const uint32_t lane = std::countr_zero(left);
     const auto offset = static_cast<int64_t>(shape.offsetOf(lane));
-    if (bytes == 4 && static_cast<uint64_t>(offset) <= kPageBytes - 4) {
-      std::memcpy(values + offset, stored + lane * bytes, 4);
-      continue;
-    }
     const int64_t start = std::max<int64_t>(offset, 0);
     const int64_t end = std::min<int64_t>(offset + bytes, kPageBytes);
     if (start < end) std::memcpy(values + start, stored + lane * bytes + (start - offset), end - start);
