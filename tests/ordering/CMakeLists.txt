@@ -11,6 +11,6 @@ target_link_libraries(random_program PRIVATE wavetank_hip5)
 
 wavetank_hip_program(schedules SOURCE schedules.hip FLAGS -O2 -g)
 
-wavetank_unit_test(ordering_test SOURCES byte_ticks_test.cpp program_test.cpp
+wavetank_unit_test(ordering_test SOURCES byte_ticks_test.cpp order_test.cpp program_test.cpp
   USES wavetank_check wavetank_support nlohmann_json::nlohmann_json)
 add_dependencies(ordering_test random_program hip-schedules)

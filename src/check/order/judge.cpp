@@ -121,7 +121,8 @@ void Judge::touched(const WorkRef& work, const Footprint& footprint, bool mayGai
     const Manner& manner = manners.emplace_back(mannerOf(touch, footprint));
     if (manner.observes && mayGain) gainFromWriters(*work, touch, manner, syncPast);
   }
-  for (size_t i = 0; i < footprint.size(); ++i)
+  // A queue's value is judged before it is written, so nobody can have seen it yet.
+  for (size_t i = 0; i < footprint.size() && work->kind != WorkKind::WriteValue; ++i)
     if (manners[i].writes) findEarlierObservers(*work, atStart, footprint[i], manners[i]);
 
   for (size_t i = 0; i < footprint.size(); ++i) {
