@@ -126,8 +126,11 @@ std::string Block::describe(uintptr_t address, size_t bytes) const {
   if (bytes > size - offset)
     return fmt::format("{} at offset {}, the last {} past the end of {}", countBytes(bytes), offset,
                        bytes - (size - offset), whole);
-  if (bytes <= 1) return fmt::format("byte {} of {}", offset, whole);
-  return fmt::format("bytes {}-{} of {}", offset, offset + bytes - 1, whole);
+  return fmt::format("{} of {}", describeBytes(offset, bytes), whole);
+}
+
+std::string describeBytes(size_t first, size_t count) {
+  return count <= 1 ? fmt::format("byte {}", first) : fmt::format("bytes {}-{}", first, first + count - 1);
 }
 
 Heap& Heap::get() {

@@ -70,6 +70,8 @@ struct Block : BlockInfo {
   std::string describe(uintptr_t address, size_t bytes) const;
 };
 
+std::string describeBytes(size_t first, size_t count);  // "byte 16", "bytes 16-19"
+
 // Safe for many threads.
 class Heap {
  public:

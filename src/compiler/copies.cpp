@@ -12,6 +12,12 @@ using ir::Node;
 using ir::Op;
 using ir::Value;
 
+// Whether the value is a mask that an earlier block made, and that may differ between lanes.
+bool isGuardOf(const Plan& plan, ir::BlockId block, Value value) {
+  const Node& node = plan.function[value];
+  return node.type == ir::Type::Bool && node.block != block && plan[value].form != Form::Scalar;
+}
+
 // Most branches that guard memory keep only a few threads out, or else whole waves.
 Value mostUsedGuard(const Plan& plan, ir::BlockId block) {
   std::map<Value, size_t> uses;
@@ -20,7 +26,7 @@ Value mostUsedGuard(const Plan& plan, ir::BlockId block) {
     if (!isAccess(node.op) || plan[value].form == Form::Unused || node.access().space == ir::Space::Private)
       continue;
     const Value mask = node.args[1];
-    if (plan.function[mask].block != block && plan[mask].form != Form::Scalar) ++uses[mask];
+    if (isGuardOf(plan, block, mask)) ++uses[mask];
   }
   if (uses.empty()) return ir::kNoValue;
   return std::ranges::max_element(uses, {}, [](const auto& entry) { return entry.second; })->first;
@@ -38,18 +44,14 @@ Value findAnswered(const Plan& plan, const Segment& segment) {
 
 // Returns whether the block is checked.
 bool hopeForZeros(Plan& plan, ir::BlockId block) {
-  const ir::Function& f = plan.function;
-  const auto isGuard = [&](Value operand) {
-    return f[operand].type == ir::Type::Bool && f[operand].block != block &&
-           plan[operand].form != Form::Scalar;
-  };
+  const auto isGuard = [&](Value operand) { return isGuardOf(plan, block, operand); };
   bool isChecked = false;
   for (Segment& segment : plan.blocks[index(block)].segments) {
     if (segment.chunkNodes.empty()) continue;
     segment.hopedZeros = findAnswered(plan, segment);
     if (segment.hopedZeros == ir::kNoValue) continue;
     isChecked = true;
-    const std::vector<Value>& operands = f[segment.hopedZeros].args;
+    const std::vector<Value>& operands = plan.function[segment.hopedZeros].args;
     if (const auto guard = std::ranges::find_if(operands, isGuard); guard != operands.end())
       segment.hopedFull = *guard;
   }

@@ -6,6 +6,7 @@
 #include "isa/source_lines.h"
 #include "report/excerpts.h"
 #include "report/images.h"
+#include "support/global.h"
 #include "support/text.h"
 
 namespace wavetank::report {
@@ -31,8 +32,7 @@ bool callsAtomicBuiltin(const isa::SourceFrame& frame) {
 
 bool isAtomicInSource(TraceRef site) {
   if (site == nullptr || site->deviceImage == nullptr || site->deviceImage->file.empty()) return false;
-  // Kernels may still be running when static objects are destroyed.
-  static Known& known = *new Known;
+  auto& known = global<Known>();
   const std::lock_guard lock(known.mutex);
   const auto [answer, isNew] = known.answers.try_emplace(site);
   if (!isNew) return answer->second;

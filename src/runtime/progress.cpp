@@ -111,6 +111,7 @@ bool Stillness::hasLasted() {
   const std::optional<uint64_t> state = standstill();
   if (!state || *state != stateSeen_) stillSince_ = now;
   stateSeen_ = state.value_or(0);
+  // A command that moves during this look no longer counts as stuck, so the state is taken again after it.
   if (now - stillSince_ < kStillness || !wereAllStuckAfter(stillSince_) || standstill() != state)
     return false;
   const ProgramThreads threads = programThreads();

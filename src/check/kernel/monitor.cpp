@@ -145,11 +145,14 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
     answers_.areZeros = true;
   }
 
+  bool isKnownTo(const Site& site, const Spread& spread) const {
+    return site.heapVersion == heap_.version() && site.holds(spread.start, spread.end);
+  }
+
   // Inlined, so that each kind of access has code of its own for when all its lanes reach one memory.
   [[gnu::always_inline]] void answer(const Access& access, const Spread& spread, uint32_t number) {
     const Space space = access.question.space;
-    if (space == Space::Global && access.site.heapVersion == heap_.version() &&
-        access.site.holds(spread.start, spread.end)) {
+    if (space == Space::Global && isKnownTo(access.site, spread)) {
       answers_.others[number] = access.site.detour;
       passOn(access, spread, Space::Global);
     } else if (space == Space::Local && spread.start < spread.end && spread.end <= info_.localBytes) {
@@ -261,7 +264,7 @@ class LaunchMonitor::GroupMonitor final : public ir::GroupObserver {
 
   void inGlobal(const Access& access, const Spread& spread) {
     const Site& site = access.site;
-    if (site.heapVersion == heap_.version() && site.holds(spread.start, spread.end)) [[likely]]
+    if (isKnownTo(site, spread)) [[likely]]
       return permit(access, spread, Space::Global);
     for (uint64_t left = spread.lanes; left != 0;) {
       const uint64_t address = spread.at(std::countr_zero(left));

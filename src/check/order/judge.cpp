@@ -122,8 +122,10 @@ void Judge::touched(const WorkRef& work, const Footprint& footprint, bool mayGai
     if (manner.observes && mayGain) gainFromWriters(*work, touch, manner, syncPast);
   }
   // A queue's value is judged before it is written, so nobody can have seen it yet.
-  for (size_t i = 0; i < footprint.size() && work->kind != WorkKind::WriteValue; ++i)
-    if (manners[i].writes) findEarlierObservers(*work, atStart, footprint[i], manners[i]);
+  if (work->kind != WorkKind::WriteValue) {
+    for (size_t i = 0; i < footprint.size(); ++i)
+      if (manners[i].writes) findEarlierObservers(*work, atStart, footprint[i], manners[i]);
+  }
 
   for (size_t i = 0; i < footprint.size(); ++i) {
     const Touch& touch = footprint[i];

@@ -144,11 +144,10 @@ void LaunchRaces::emit(const Race& race, uint64_t count) const {
     const uint32_t first = std::countr_zero(race.bytes);
     const uint32_t size = std::min<uint32_t>(std::countr_one(race.bytes >> first), write.laneBytes);
     const uintptr_t address = race.lineAddress + first;
-    const std::string bytes =
-        size == 1 ? fmt::format("byte {}", address) : fmt::format("bytes {}-{}", address, address + size - 1);
-    const std::string where = race.block != nullptr
-                                  ? race.block->describe(address, size)
-                                  : fmt::format("{} of {} bytes of LDS", bytes, info_.localBytes);
+    const std::string where =
+        race.block != nullptr
+            ? race.block->describe(address, size)
+            : fmt::format("{} of {} bytes of LDS", describeBytes(address, size), info_.localBytes);
     const auto label = [&](const Actor& by) {
       return fmt::format("{} by {}", nounFor(by.use), nameOf(info_, by.group, by.wave, laneOf(by, first)));
     };
